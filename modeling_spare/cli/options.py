@@ -1,0 +1,20 @@
+"""Options that several subcommands share."""
+
+import argparse
+from typing import Any
+
+from ..pipeline_spare import DEFAULT_MODEL, EventExtractionPipeline, load_pipeline
+from ..precision import PRECISIONS
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="a model folder or Hub id (default: the bundled model)")
+    parser.add_argument("--threshold", type=float, help="the lowest event score (default: the model's own)")
+    parser.add_argument("--argument-threshold", type=float, help="the lowest argument score (default: the model's own)")
+    parser.add_argument("--device", help="such as cpu or cuda:0 (default: a GPU if there is one)")
+    parser.add_argument("--precision", choices=PRECISIONS, default="auto", help="default: the fastest safe one")
+
+
+def pipeline_from(args: argparse.Namespace, **options: Any) -> EventExtractionPipeline:
+    shared = {name: getattr(args, name) for name in ("threshold", "argument_threshold", "device", "precision")}
+    return load_pipeline(args.model, **shared, **options)

@@ -1,0 +1,77 @@
+"""Train a model on annotated documents. The same command resumes an interrupted run."""
+
+import argparse
+import dataclasses
+import difflib
+import json
+from pathlib import Path
+from typing import Any
+
+from ..configuration_spare import ABLATIONS, SpareConfig
+from ..documents import InputError
+from ..formats import read_documents
+from ..schema import Schema
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("train", type=Path, metavar="TRAIN", help="training documents, as JSON Lines or Parquet")
+    parser.add_argument("--dev", type=Path, help="documents that choose the best checkpoint and calibrate scores")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER", help="a new folder for the model")
+    parser.add_argument("--model", help="the encoder or SPARE model to start from (default: FacebookAI/roberta-base)")
+    parser.add_argument("--schema", help="a schema file, wikievents or rams (default: inferred from TRAIN)")
+    parser.add_argument("--held-out", type=Path, help="further documents whose text must not be trained on")
+    parser.add_argument("--epochs", type=float, dest="num_train_epochs", metavar="N", help="default: 10")
+    parser.add_argument("--learning-rate", type=float, metavar="RATE", help="default: 4e-4 with LoRA, else 2e-5")
+    parser.add_argument("--lora-rank", type=int, metavar="N", help="0 fine-tunes every weight (default: 16)")
+    parser.add_argument(
+        "--batch-tokens", type=int, metavar="N", help="tokens in a batch on each process (default: 600)"
+    )
+    parser.add_argument("--seed", type=int, help="default: 42")
+    parser.add_argument("--without", action="append", default=[], choices=ABLATIONS, help="an ablation of the paper")
+    parser.add_argument("--as-adapter", action="store_true", help="save only the LoRA adapter and the heads")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="any field of SpareConfig or SpareTrainingArguments, such as max_span_words=20; may be repeated",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    # Imported here, since the Trainer and PEFT take seconds to load and no other subcommand needs them.
+    from ..training import SpareTrainingArguments, train
+
+    names = ("model", "num_train_epochs", "learning_rate", "lora_rank", "batch_tokens", "seed")
+    options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    config: dict[str, Any] = {f"use_{part}": False for part in args.without}
+    destinations = {
+        **{field.name: options for field in dataclasses.fields(SpareTrainingArguments) if field.name != "output_dir"},
+        **{field.name: config for field in dataclasses.fields(SpareConfig) if field.name != "schema"},
+    }
+    for setting in args.set:
+        name, equals, value = setting.partition("=")
+        if not equals or name not in destinations:
+            nearest = difflib.get_close_matches(name, destinations, 1, 0)[0]
+            raise InputError(f"--set {setting}: expected NAME=VALUE with a known name, such as {nearest}.")
+        destinations[name][name] = _literal(value)
+    documents, dev, held_out = (list(read_documents(p)) if p else [] for p in (args.train, args.dev, args.held_out))
+    schema = Schema.load(args.schema) if args.schema else None
+    train(
+        documents,
+        args.output,
+        dev,
+        schema=schema,
+        held_out=held_out,
+        as_adapter=args.as_adapter,
+        config=config,
+        **options,
+    )
+    return 0
+
+
+def _literal(value: str) -> Any:
+    try:
+        return json.loads(value.lower() if value in ("True", "False") else value)
+    except ValueError:
+        return value

@@ -1,0 +1,1 @@
+"""Showing events and scores to people."""

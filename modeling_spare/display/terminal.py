@@ -1,0 +1,82 @@
+"""Tables for a terminal."""
+
+from typing import Any
+
+import regex
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from ..documents import Document, Span
+from ..schema import Schema
+
+MEASURE_NAMES = {
+    "event_type": "Event types",
+    "trigger_i": "Trigger-I",
+    "trigger_c": "Trigger-C",
+    "arg_i": "Arg-I",
+    "arg_c": "Arg-C",
+}
+
+
+def events_table(document: Document) -> RenderableType:
+    title = _plain(document["id"], "bold")
+    if not document["events"]:
+        return Group(title, "  No events found.\n")
+    table = _table("Event", "Trigger", "Score", "Arguments")
+    for event in document["events"]:
+        arguments = [
+            Text.assemble(_plain(item["role"], "cyan"), ": ", _located(item), (f" {item['score']:.2f}", "dim"))
+            for item in event["arguments"]
+        ]
+        trigger = _located(event["trigger"]) if event["trigger"] else ""
+        table.add_row(_plain(event["event_type"]), trigger, f"{event['score']:.2f}", Text("\n").join(arguments))
+    return Group(title, table)
+
+
+def score_tables(scores: dict[str, Any], details: bool) -> RenderableType:
+    """`scores` is by protocol, then by measure."""
+    tables: list[RenderableType] = []
+    for protocol, measures in scores.items():
+        table = _table(
+            protocol.replace("_", " ").capitalize(), *_SCORE_COLUMNS, "F1, 95% interval", "Calibration error"
+        )
+        tables.append(table)
+        for measure, row in measures.items():
+            interval = "{:.1f} to {:.1f}".format(*(100 * bound for bound in row["interval"]))
+            error = f"{row['calibration_error']:.3f}" if "calibration_error" in row else ""
+            table.add_row(MEASURE_NAMES[measure], *_score_cells(row), interval, error)
+            for key in ("by_type", "by_role"):
+                if details and key in row:
+                    tables.append(part := _table(f"{MEASURE_NAMES[measure]} {key.replace('_', ' ')}", *_SCORE_COLUMNS))
+                    for name, values in row[key].items():
+                        part.add_row(_plain(name), *_score_cells(values))
+    return Group(*tables)
+
+
+def schema_table(schema: Schema) -> RenderableType:
+    table = _table("Event type", "Roles")
+    for event_type in schema.event_types:
+        table.add_row(_plain(event_type.name), _plain(", ".join(event_type.roles)))
+    return table
+
+
+_SCORE_COLUMNS = ("Precision", "Recall", "F1", "Support")
+
+
+def _score_cells(scores: dict[str, Any]) -> list[str]:
+    return [*(f"{100 * scores[key]:.1f}" for key in ("precision", "recall", "f1")), str(scores["support"])]
+
+
+def _table(*headers: str) -> Table:
+    return Table(*(Column(header, overflow="fold") for header in headers), box=box.SIMPLE_HEAD)
+
+
+def _located(span: Span) -> Text:
+    return Text.assemble(_plain(span["word"], "bold"), (f" {span['start']}:{span['end']}", "dim"))
+
+
+def _plain(text: str, style: str = "") -> Text:
+    """Users' text on one line, with neither markup nor terminal escapes."""
+    return Text(regex.sub(r"[\s\p{Cc}\p{Cs}]+", " ", text), style)
