@@ -58,15 +58,13 @@ class SparePreTrainedModel(PreTrainedModel):
         config: Any = kwargs.pop("config", None)
         # Not `SpareConfig`: remote code is imported once for the config and again for the model.
         if not isinstance(config, PreTrainedConfig):
-            dtype = {key: kwargs.pop(key) for key in ("dtype", "torch_dtype") if key in kwargs}
+            dtype: dict[str, Any] = {key: kwargs.pop(key) for key in ("dtype", "torch_dtype") if key in kwargs}
             config, unused = SpareConfig.from_pretrained(config or source, return_unused_kwargs=True, **kwargs)
             kwargs = {**unused, **cache, **location, **dtype}
         wants_report = kwargs.pop("output_loading_info", False)
         try:
             if config.adapter is None:
-                model, report = super().from_pretrained(
-                    source, *args, config=config, output_loading_info=True, **kwargs
-                )
+                model, report = cls._load(source, *args, config=config, **kwargs)
                 has_tokenizer = cached_file(
                     source, "tokenizer_config.json", _raise_exceptions_for_missing_entries=False, **cache, **location
                 )
@@ -92,7 +90,12 @@ class SparePreTrainedModel(PreTrainedModel):
     def _from_weights(cls, config: SpareConfig, weights: dict[str, Tensor], **kwargs: Any) -> tuple[Self, Any]:
         config = copy.deepcopy(config)
         config.adapter = None
-        return super().from_pretrained(None, config=config, state_dict=weights, output_loading_info=True, **kwargs)
+        return cls._load(None, config=config, state_dict=weights, **kwargs)
+
+    @classmethod
+    def _load(cls, *args: Any, **kwargs: Any) -> Any:
+        """The stock loader's model and its report of missing weights."""
+        return super().from_pretrained(*args, output_loading_info=True, **kwargs)
 
     def plain_weights(self) -> dict[str, Tensor]:
         """The full-precision weights, with any LoRA matrices merged in."""
@@ -104,7 +107,7 @@ class SparePreTrainedModel(PreTrainedModel):
         with torch.random.fork_rng(devices=[]):
             model, _ = self._from_weights(self.config, self.plain_weights())
         model.tokenizer = self.tokenizer
-        return model.to(self.device)  # type: ignore[arg-type]
+        return model.to(self.device)
 
     def save_pretrained(self, save_directory: Any, is_main_process: bool = True, **kwargs: Any) -> None:  # type: ignore[override]
         """Write a complete checkpoint, which opens offline and without this package."""

@@ -33,10 +33,10 @@ def attend(
     key = heads(projections.key(source), source_packing)
     value = heads(projections.value(source), source_packing)
     bias = bias.to(query.dtype)
-    if query.is_cpu and query.requires_grad:
-        # On a CPU the fused kernel's backward pass is several times slower than the plain products'.
+    if query.is_cpu and query.dtype == torch.bfloat16:
+        # On a CPU the fused kernel gains nothing from bf16, and the plain products are twice as fast or more.
         query, key = query.contiguous(), key.contiguous()
-        context = ((query * query.shape[-1] ** -0.5) @ key.mT + bias).softmax(-1) @ value
+        context = ((query * query.shape[-1] ** -0.5) @ key.mT).add_(bias).softmax(-1) @ value
     else:
         context = functional.scaled_dot_product_attention(query, key, value, bias)
     context = packing.unpad(context.transpose(1, 2)).flatten(1)

@@ -17,7 +17,7 @@ from .configuration_spare import SpareConfig, read_config
 from .decoding import Finding, assemble, decode
 from .documents import Event, InputError
 from .modeling_spare import SpareForEventArgumentExtraction, SpareOutput
-from .precision import choose_precision, fast_copy
+from .precision import autocast, choose_precision, fast_copy
 from .processing_spare import Passage, SpareProcessor, TokenizedDocument, batch_passages, given_rows, place_windows
 
 TASK = "event-extraction"
@@ -26,12 +26,23 @@ CPU_BATCH_TOKENS = 1536
 GPU_BATCH_TOKENS = 16384
 # Inputs are read this many batches ahead, so that passages of like size can run together.
 BATCHES_AHEAD = 16
+_SAMPLE = (
+    "Police arrested two men on Tuesday, after a fire at the harbour (the city's third since 2019) hurt 14 people. "
+    '"We do not yet know why it began," the mayor said. Prices rose by 3.5%, and the U.N. sent well-trained doctors.'
+)
 
 
 class _Runner(NamedTuple):
-    stamp: list[tuple[int, int]]
+    """A fast copy of the model, and what is needed to notice that the model has since been trained or moved."""
+
     model: SpareForEventArgumentExtraction
     prompts: Prompts
+    originals: Sequence[torch.Tensor]
+    stamp: list[tuple[int, int]]
+
+
+def _stamp(weights: Sequence[torch.Tensor]) -> list[tuple[int, int]]:
+    return [(value.data_ptr(), 0 if value.is_inference() else value._version) for value in weights]
 
 
 class EventExtractionPipeline(Pipeline):
@@ -46,8 +57,10 @@ class EventExtractionPipeline(Pipeline):
     `precision` is given when it is built: "auto", the fastest that keeps the model's accuracy, or one by name.
     """
 
-    _load_processor = _load_image_processor = _load_video_processor = _load_feature_extractor = False
-    _load_tokenizer = False
+    model: SpareForEventArgumentExtraction
+    # The model brings its own tokenizer, and nothing else is needed.
+    _load_tokenizer = _load_processor = _load_feature_extractor = False  # type: ignore[assignment]
+    _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
 
     def __init__(
         self, model: SpareForEventArgumentExtraction, tokenizer: Any = None, precision: str = "auto", **kwargs: Any
@@ -73,7 +86,7 @@ class EventExtractionPipeline(Pipeline):
             return self._forward([self.preprocess(inputs)], **options)[0]
         if hasattr(inputs, "columns"):
             raise InputError("Got a table, whose rows or columns could be meant. Pass its column of texts.")
-        results = self._stream(iter(inputs), options)  # type: ignore[arg-type]
+        results = self._stream(iter(inputs), options)
         return results if isinstance(inputs, Iterator) or not hasattr(inputs, "__len__") else list(results)
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
@@ -126,15 +139,18 @@ class EventExtractionPipeline(Pipeline):
     def postprocess(self, findings: Sequence[Finding], source: TokenizedDocument) -> list[Event]:  # type: ignore[override]
         return assemble(source, findings)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """`datasets.map` pickles its function. The fast copy cannot be pickled, and is made again when needed."""
+        return {**vars(self), "_runner": None}
+
     def run_model(self, inputs: dict[str, Any], event_threshold: float | None = None) -> SpareOutput:
         """Run one batch from `SpareProcessor.collate` in the pipeline's precision, with cached prompts."""
-        stamp = [(parameter.data_ptr(), parameter._version) for parameter in self.model.parameters()]
-        reduced = torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == "bf16")
-        with torch.no_grad(), reduced:
+        with torch.inference_mode(), autocast(self.precision, self.device):
             runner = self._runner
-            if runner is None or runner.stamp != stamp:
-                model = fast_copy(self.model, self.precision)
-                runner = self._runner = _Runner(stamp, model, model.encode_prompts(self.spare_processor.prompts))
+            if runner is None or runner.stamp != _stamp(runner.originals):
+                model, originals = fast_copy(self.model, self.precision, self._exercise), list(self.model.parameters())
+                prompts = model.encode_prompts(self.spare_processor.prompts)
+                runner = self._runner = _Runner(model, prompts, originals, _stamp(originals))
             return runner.model(inputs["text"], runner.prompts, inputs["rows"], event_threshold=event_threshold)
 
     def save_pretrained(self, save_directory: Any, **kwargs: Any) -> None:
@@ -144,6 +160,10 @@ class EventExtractionPipeline(Pipeline):
         `trust_remote_code` even where the package is imported.
         """
         self.model.save_pretrained(save_directory, **kwargs)
+
+    def _exercise(self, model: SpareForEventArgumentExtraction) -> None:
+        event = {"event_type": model.schema.event_types[0].name, "trigger": {"start": 7, "end": 15}}
+        model(**self.spare_processor({"text": _SAMPLE, "events": [event]}))
 
     @property
     def _batch_tokens(self) -> int:

@@ -145,10 +145,8 @@ class SpareProcessor:
     def collate(self, places: Sequence[PlacedWindow], rows: Sequence[GivenRow]) -> dict[str, Any]:
         columns = zip(*map(self._window_arrays, places), strict=True)
         passages = {place.passage: place.source for place in places}
-        text = TextBatch(
-            *(torch.from_numpy(np.concatenate(column)) for column in columns),
-            detect=torch.tensor(["events" not in source.document for source in passages.values()]),
-        )
+        detect = torch.tensor(["events" not in source.document for source in passages.values()])
+        text = TextBatch(*[*(torch.from_numpy(np.concatenate(column)) for column in columns), detect])
         event_types, starts, ends = long_tensor([self._row_values(row) for row in rows], 3).T.contiguous()
         given = Rows(event_types, starts, ends, torch.full((len(rows),), torch.inf))
         return {"text": text, "prompts": self.prompts, "rows": given}
@@ -194,7 +192,8 @@ class SpareProcessor:
     def _make_prompts(self) -> Prompts:
         ids: list[int] = []
         columns: list[int] = []
-        sizes, names, mentions = [], [], []
+        mentions: list[tuple[int, int]] = []
+        sizes, names = [], []
         for event_type in self.schema.event_types:
             first_token, first_mention = len(ids), len(mentions)
             for index, (piece, role) in enumerate(self._prompt_pieces(event_type)):

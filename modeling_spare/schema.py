@@ -47,10 +47,13 @@ class EventType:
 
     def pieces(self, use_prompt: bool = True) -> list[tuple[str, str | None]]:
         """The prompt as (text, the role it mentions or None). The default prompt lists the roles."""
+        pieces: list[tuple[str, str | None]] = []
         if not (self.prompt and use_prompt):
-            return [piece for role in self.roles for piece in ((",", None), (plain_words(role), role))][1:]
+            for role in self.roles:
+                pieces += [(",", None), (plain_words(role), role)]
+            return pieces[1:]
         parts = _MENTION.split(self.prompt)
-        pieces: list[tuple[str, str | None]] = [(parts[0], None)]
+        pieces.append((parts[0], None))
         for role, wording, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
             pieces += [(wording or plain_words(role), role), (after, None)]
         return pieces
