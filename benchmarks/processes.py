@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from modeling_spare.formats import write_documents
+from modeling_spare.formats.jsonl import to_line
 
 # Linux's own high-water mark. `getrusage` would also count the memory of the parent at the fork.
 _REPORT_PEAK = """
@@ -25,7 +25,7 @@ def peak_memory(texts: Sequence[str], precision: str) -> float:
     """The most memory, in GB, that `spare extract` holds while it reads these texts."""
     with tempfile.TemporaryDirectory() as folder:
         corpus, output = Path(folder, "in.jsonl"), Path(folder, "out.jsonl")
-        write_documents(({"id": str(index), "text": text} for index, text in enumerate(texts)), corpus)
+        corpus.write_bytes(b"".join(to_line({"text": text}) for text in texts))
         return (
             int(run_python("-c", _REPORT_PEAK, "extract", corpus, "-o", output, "--precision", precision)) * 1024 / 1e9
         )

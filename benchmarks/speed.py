@@ -19,8 +19,8 @@ from peft import LoraConfig, inject_adapter_in_model
 
 from modeling_spare import DEFAULT_MODEL, EventExtractionPipeline
 from modeling_spare.adapter import quiet_loading
-from modeling_spare.formats import read_documents
 from modeling_spare.fast_linear import Int8Linear
+from modeling_spare.formats import read_documents
 from modeling_spare.pipeline_spare import load_pipeline
 from modeling_spare.precision import PRECISIONS, autocast
 from modeling_spare.training import SpareTrainer, SpareTrainingArguments, start_model

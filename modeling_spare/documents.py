@@ -140,6 +140,8 @@ def _field(raw: Mapping[str, Any], key: str, kind: type, expected: str, place: s
         keys = ", ".join(map(repr, raw)) or "none"
         raise InputError(f'{place}: "{key}" is missing; add it as {expected}. Keys found: {keys}.')
     value = raw[key]
+    if kind is Integral and isinstance(value, float) and value.is_integer():  # as pandas writes whole numbers
+        return int(value)
     if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
         raise InputError(f'{place}: "{key}" must be {expected}, got {_describe(value)}.')
     return value
@@ -158,4 +160,5 @@ def _items(raw: Mapping[str, Any], key: str, place: str) -> list[tuple[Mapping[s
 
 
 def _describe(value: object) -> str:
-    return "None" if value is None else f"{type(value).__name__} {repr(value)[:60]}"
+    kind = float if isinstance(value, float) else type(value)
+    return "None" if value is None else f"{kind.__name__} {repr(value)[:60]}"

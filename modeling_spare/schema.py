@@ -107,7 +107,7 @@ class Schema:
         if not isinstance(data, Mapping) or not isinstance(data.get("event_types"), list):
             raise InputError('a schema must be a dict with a list "event_types".')
         version = data.get("format_version", SCHEMA_FORMAT)
-        if version != SCHEMA_FORMAT:
+        if str(version) != str(SCHEMA_FORMAT):
             raise InputError(
                 f"the schema has format {version!r}; this release reads {SCHEMA_FORMAT}. Upgrade modeling-spare."
             )
@@ -137,7 +137,7 @@ class Schema:
 
 def _event_type(entry: object, index: int) -> EventType:
     match entry:
-        case {"name": str(name), "roles": list(roles), **rest} if all(isinstance(role, str) for role in roles):
+        case {"name": str(name), "roles": list(roles), **rest} if all(isinstance(n, str) and n for n in (name, *roles)):
             prompt = rest.pop("prompt", None) or ""
             if isinstance(prompt, str) and not rest:
                 return EventType(name, tuple(roles), prompt)

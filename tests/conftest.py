@@ -1,17 +1,21 @@
 from pathlib import Path
 
+import datasets
+import evaluate.config
 import pytest
 import torch
 import transformers
 from tiny import SCHEMA, make_encoder
 
 from modeling_spare import EventExtractionPipeline
+from modeling_spare.cli import main
 from modeling_spare.training import start_model
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 transformers.logging.disable_progress_bar()
 torch.set_num_threads(1)
+datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = evaluate.config.HF_UPDATE_DOWNLOAD_COUNTS = False
 
 
 @pytest.fixture(scope="session")
@@ -46,6 +50,20 @@ def checkpoint(extract, tmp_path_factory):
     folder = tmp_path_factory.mktemp("checkpoint")
     extract.model.save_pretrained(folder)
     return folder
+
+
+@pytest.fixture
+def spare(capsys, caplog, checkpoint):
+    """Runs the command on the tiny model. Returns its output, or its errors if it is expected to fail."""
+
+    def spare(*arguments, status=0):
+        has_model = arguments[0] == "train" or "--model" in arguments
+        model = [] if has_model else ["--model", checkpoint] + ["--precision", "fp32"] * (arguments[0] != "schema")
+        assert main([str(argument) for argument in (*arguments, *model)]) == status
+        captured = capsys.readouterr()
+        return caplog.text + captured.err if status else captured.out
+
+    return spare
 
 
 @pytest.fixture(scope="session")

@@ -6,22 +6,9 @@ from tiny import SCHEMA, assert_same_events, make_document, write_jsonl
 from transformers import AutoConfig
 
 from modeling_spare import Schema
-from modeling_spare.cli import main
 from modeling_spare.evaluation import score_predictions
 
 DEV = [make_document(seed, 6) for seed in range(4)]
-
-
-@pytest.fixture
-def spare(capsys, checkpoint):
-    def spare(*arguments, status=0):
-        has_model = arguments[0] == "train" or "--model" in arguments
-        model = [] if has_model else ["--model", checkpoint] + ["--precision", "fp32"] * (arguments[0] != "schema")
-        assert main([str(argument) for argument in (*arguments, *model)]) == status
-        captured = capsys.readouterr()
-        return captured.err if status else captured.out
-
-    return spare
 
 
 @pytest.fixture
@@ -53,13 +40,6 @@ def test_extract_overwrites_nothing(spare, dev):
     before = dev.read_bytes()
     assert "exists, and is not overwritten" in spare("extract", dev, "-o", dev, status=1)
     assert dev.read_bytes() == before
-
-
-def test_a_bad_line_loses_no_earlier_result(spare, dev, tmp_path):
-    dev.write_text(dev.read_text() + "{broken\n")
-    assert "dev.jsonl, line 5" in spare("extract", dev, "-o", tmp_path / "out.jsonl", status=1)
-    [partial] = tmp_path.glob("out.jsonl*")
-    assert partial.suffix == ".partial" and len(partial.read_text().splitlines()) == 4
 
 
 def test_missing_files_and_wrong_models_are_explained(spare, dev, encoder, tmp_path):

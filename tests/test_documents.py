@@ -10,7 +10,7 @@ def with_trigger(text, **trigger):
 
 
 def test_words_are_filled_in_and_null_means_absent():
-    document = parse_document({**with_trigger("He left.", start=3, end=7), "entities": None}, "here")
+    document = parse_document({**with_trigger("He left.", start=3.0, end=7), "entities": None}, "here")
     assert document["events"] == [
         {"event_type": "X", "trigger": {"word": "left", "start": 3, "end": 7}, "arguments": []}
     ]

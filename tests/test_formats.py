@@ -8,7 +8,8 @@ from datasets_scripts.rams import Rams
 from datasets_scripts.ud_clauses import read_conllu
 from datasets_scripts.wikievents import WikiEvents
 from modeling_spare import InputError
-from modeling_spare.formats import read_documents, write_documents
+from modeling_spare.formats import read_documents
+from modeling_spare.formats.jsonl import to_line
 
 WIKIEVENTS_ROW = {
     "doc_id": "w1",
@@ -61,14 +62,14 @@ def test_trees_become_clauses_with_lists_and_whole_names(tmp_path):
 
 def test_documents_round_trip(tmp_path):
     documents = [make_document(0), {"id": "007", "text": "a\u2028b\x85 \ud83d 東"}]
-    write_documents(documents, tmp_path / "a.jsonl")
+    (tmp_path / "a.jsonl").write_bytes(b"".join(map(to_line, documents)))
     assert list(read_documents(tmp_path / "a.jsonl")) == documents
     assert len((tmp_path / "a.jsonl").read_text(encoding="utf-8").splitlines()) == 2
 
 
 def test_files_as_windows_saves_them(tmp_path):
     (tmp_path / "a.JSONL").write_bytes(b'\xef\xbb\xbf{"text": "One"}\r\n\r\n{"text": "Two"}')
-    assert [(d["id"], d["text"]) for d in read_documents(tmp_path / "a.JSONL")] == [
+    assert [(d["id"][-9:], d["text"]) for d in read_documents(tmp_path / "a.JSONL")] == [
         ("a.JSONL:1", "One"),
         ("a.JSONL:3", "Two"),
     ]
@@ -82,7 +83,7 @@ def test_files_as_windows_saves_them(tmp_path):
         ("a.txt", "café".encode("cp1252"), "byte 3 is not UTF-8"),
         ("a.txt", "cafe".encode("utf-16-le"), "UTF-16"),
         ("a.jsonl", b'{"text": "a"}\n{"text"', "line 2: this is not valid JSON"),
-        ("a.jsonl", b"[" * 100_000, "line 1: this is not valid JSON"),
+        ("a.jsonl", b'{"a":' * 100_000, "line 1: this is not valid JSON"),
         ("a.jsonl", json.dumps({**RAMS_ROW, "sentences": [["a"]]}).encode(), "line 1: .*RAMS row: token span 5:6"),
         ("a.parquet", b"nothing", "not a readable Parquet"),
         ("a.docx", b"", r"cannot read \.docx"),

@@ -1,6 +1,7 @@
 """The `spare` command. Each subcommand is a thin layer over a Python function."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -10,20 +11,22 @@ import transformers
 
 from .. import __version__
 from ..documents import InputError
-from . import evaluate, extract, schema, train
+from . import demo, evaluate, extract, schema, train
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="spare", description="Find the events in a text, and who did what to whom.")
     parser.add_argument("--version", action="version", version=f"modeling-spare {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
-    for module in (extract, train, evaluate, schema):
+    for module in (extract, train, evaluate, schema, demo):
         command = commands.add_parser(
             module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
         )
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     args = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for tables on a terminal that lacks a character
     logging.basicConfig(format="%(message)s")
     logging.getLogger("modeling_spare").setLevel(logging.INFO)
     transformers.logging.disable_progress_bar()

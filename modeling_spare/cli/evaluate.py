@@ -2,12 +2,9 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 
-from rich.console import Console
-
-from ..display.terminal import score_tables
+from ..display.terminal import print_scores
 from ..evaluation.protocols import DEFAULT_PROTOCOLS, PROTOCOLS, compare_documents, report, run_protocol
 from ..formats import read_documents
 from .options import add_model_options, pipeline_from
@@ -41,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps(scores, indent=2))
     else:
-        Console(width=None if sys.stdout.isatty() else 140).print(score_tables(scores, args.details))
+        print_scores(scores, args.details)
     if args.plots:
         save_plots(results, args.plots)
     return 0

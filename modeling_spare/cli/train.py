@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..configuration_spare import ABLATIONS, SpareConfig
+from ..display.terminal import print_scores
 from ..documents import InputError
+from ..extraction.run import process_place
 from ..formats import read_documents
 from ..schema import Schema
 
@@ -29,6 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, help="default: 42")
     parser.add_argument("--without", action="append", default=[], choices=ABLATIONS, help="an ablation of the paper")
     parser.add_argument("--as-adapter", action="store_true", help="save only the LoRA adapter and the heads")
+    parser.add_argument("--data-name", metavar="NAME", help="what the model card calls the data")
+    parser.add_argument("--push-to-hub", metavar="OWNER/NAME", help="publish the finished model there")
+    parser.add_argument("--public", action="store_true", help="make a new repository public (default: private)")
     parser.add_argument(
         "--set",
         action="append",
@@ -42,8 +47,10 @@ def run(args: argparse.Namespace) -> int:
     # Imported here, since the Trainer and PEFT take seconds to load and no other subcommand needs them.
     from ..training import SpareTrainingArguments, train
 
-    names = ("model", "num_train_epochs", "learning_rate", "lora_rank", "batch_tokens", "seed")
+    names = ("model", "num_train_epochs", "learning_rate", "lora_rank", "batch_tokens", "seed", "data_name")
     options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    if args.push_to_hub:
+        options |= {"push_to_hub": True, "hub_model_id": args.push_to_hub, "hub_private_repo": not args.public}
     config: dict[str, Any] = {f"use_{part}": False for part in args.without}
     destinations = {
         **{field.name: options for field in dataclasses.fields(SpareTrainingArguments) if field.name != "output_dir"},
@@ -57,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
         destinations[name][name] = _literal(value)
     documents, dev, held_out = (list(read_documents(p)) if p else [] for p in (args.train, args.dev, args.held_out))
     schema = Schema.load(args.schema) if args.schema else None
-    train(
+    scores = train(
         documents,
         args.output,
         dev,
@@ -67,6 +74,8 @@ def run(args: argparse.Namespace) -> int:
         config=config,
         **options,
     )
+    if scores and process_place()[0] == 0:
+        print_scores(scores, details=False)
     return 0
 
 

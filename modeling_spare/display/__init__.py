@@ -1,1 +1,5 @@
 """Showing events and scores to people."""
+
+from .page import EventPage
+
+__all__ = ["EventPage"]

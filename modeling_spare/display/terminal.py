@@ -1,26 +1,21 @@
 """Tables for a terminal."""
 
+import sys
+from collections.abc import Mapping
 from typing import Any
 
 import regex
 from rich import box
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from ..documents import Document, Span
+from ..documents import Span
+from ..evaluation.scores import MEASURE_NAMES
 from ..schema import Schema
 
-MEASURE_NAMES = {
-    "event_type": "Event types",
-    "trigger_i": "Trigger-I",
-    "trigger_c": "Trigger-C",
-    "arg_i": "Arg-I",
-    "arg_c": "Arg-C",
-}
 
-
-def events_table(document: Document) -> RenderableType:
+def events_table(document: Mapping[str, Any]) -> RenderableType:
     title = _plain(document["id"], "bold")
     if not document["events"]:
         return Group(title, "  No events found.\n")
@@ -35,7 +30,7 @@ def events_table(document: Document) -> RenderableType:
     return Group(title, table)
 
 
-def score_tables(scores: dict[str, Any], details: bool) -> RenderableType:
+def print_scores(scores: dict[str, Any], details: bool) -> None:
     """`scores` is by protocol, then by measure."""
     tables: list[RenderableType] = []
     for protocol, measures in scores.items():
@@ -52,7 +47,7 @@ def score_tables(scores: dict[str, Any], details: bool) -> RenderableType:
                     tables.append(part := _table(f"{MEASURE_NAMES[measure]} {key.replace('_', ' ')}", *_SCORE_COLUMNS))
                     for name, values in row[key].items():
                         part.add_row(_plain(name), *_score_cells(values))
-    return Group(*tables)
+    Console(width=None if sys.stdout.isatty() else 140).print(*tables)
 
 
 def schema_table(schema: Schema) -> RenderableType:

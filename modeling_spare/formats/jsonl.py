@@ -1,12 +1,12 @@
-"""JSON Lines of documents, or of WikiEvents or RAMS rows."""
+"""JSON Lines of documents, or of a known corpus's rows."""
 
 import json
 from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from ..documents import Document, InputError, parse_document
+from ..documents import Document, InputError
 from .rams import from_rams
+from .rows import Columns, Row
 from .wikievents import from_wikievents
 
 # Each corpus by a key that only its rows have.
@@ -16,31 +16,53 @@ _CORPORA: dict[str, tuple[str, Callable[[dict[str, Any]], Document]]] = {
 }
 
 
-def read_jsonl(path: Path) -> Iterator[Document]:
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            if line.removeprefix(b"\xef\xbb\xbf").strip():
-                yield _parse_line(line, f"{path}, line {number}", f"{path.name}:{number}")
+class _TypedNumber(float):
+    """A number that remembers its spelling, so that the id 1.10 does not become 1.1."""
+
+    def __init__(self, spelling: str) -> None:
+        self.spelling = spelling
+
+    def __str__(self) -> str:
+        return self.spelling
 
 
-def _parse_line(line: bytes, place: str, default_id: str) -> Document:
+def read_jsonl(file: BinaryIO, name: str, columns: Columns) -> Iterator[Row | InputError]:
+    for number, line in enumerate(file, 1):
+        content = line.removeprefix(b"\xef\xbb\xbf").strip()
+        if number == 1 and (b"\0" in content[:4] or content[:2] in (b"\xff\xfe", b"\xfe\xff")):
+            raise InputError(f"{name} holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8 text.")
+        if number == 1 and content in (b"[", b"{"):
+            raise InputError(f"{name} is JSON spread over many lines. Put one whole document on each line.")
+        if content:
+            place = f"{name}, line {number}"
+            try:
+                yield Row(place, f"{name}:{number}", _parse_line(content, place))
+            except InputError as error:
+                yield error
+
+
+def _parse_line(line: bytes, place: str) -> Any:
     try:
-        row = json.loads(line.decode("utf-8-sig"))
+        row = json.loads(line.decode(), parse_float=_TypedNumber)
     except UnicodeDecodeError:
         raise InputError(f"{place}: this is not UTF-8 text. Save the file as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{place}: this is not valid JSON ({error}). Put one whole document on each line.") from None
+    if isinstance(row, list):
+        raise InputError(f"{place}: this is a JSON list. Put one document on each line, with no list around them.")
     for key, (name, convert) in _CORPORA.items():
         if isinstance(row, dict) and key in row:
             try:
-                row = convert(row)
+                return convert(row)
             except (LookupError, TypeError, ValueError) as error:
                 cause = f"{error} is missing" if isinstance(error, KeyError) else error
                 raise InputError(f"{place}: this is not a valid {name} row: {cause}. Use the release's file.") from None
-    return parse_document(row, place, default_id)
+    return row
 
 
-def to_line(document: Document) -> str:
+def to_line(row: object) -> bytes:
     """One line of JSON. Lone surrogates, and the characters that some readers take for line ends, are escaped."""
-    line = json.dumps(document, ensure_ascii=False).encode("utf-8", "backslashreplace").decode()
-    return line.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}) + "\n"
+    line = json.dumps(row, ensure_ascii=False, default=str)
+    for character in "\x85\u2028\u2029":
+        line = line.replace(character, f"\\u{ord(character):04x}")
+    return line.encode("utf-8", "backslashreplace") + b"\n"
