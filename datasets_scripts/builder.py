@@ -1,6 +1,7 @@
 """What the builders share: a release's files in, the one document format out."""
 
 import argparse
+import inspect
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -8,13 +9,32 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import datasets
+from huggingface_hub import DatasetCardData
 
 from modeling_spare import Document, InputError
 from modeling_spare.formats import read_documents
 from modeling_spare.formats.features import DOCUMENTS
+from modeling_spare.publishing import CARD, GENERATED, publish
+
+_CARD = """---
+{}
+---
+{}
+
+# {}
+
+{}
+
+The text and the annotations are the work of the source's authors, and stay under the source's terms. Cite them.
+
+This copy is in modeling-spare's document format: `id`, `text` and `events`, with offsets in characters and exclusive
+ends. A null `entities` means that they are unknown.
+"""
 
 
 class CorpusBuilder(datasets.GeneratorBasedBuilder):
+    """A subclass's docstring credits its source, and goes into its dataset card."""
+
     VERSION = datasets.Version("1.0.0")
     FILES: ClassVar[dict[str, str]]  # the release's own file names, by split
 
@@ -44,13 +64,32 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
                 print(f"{split}: {len(rows):,} documents, {len(events):,} events, {arguments:,} arguments")
 
     @classmethod
+    def push_to_hub(cls, release: str | Path, repo_id: str, **options: Any) -> Any:
+        """Publish the Parquet files and a card that credits the source. A new repository is private by default."""
+        with tempfile.TemporaryDirectory() as folder:
+            cls.write_parquet(release, folder)
+            files = [{"split": file.stem, "path": file.name} for file in sorted(Path(folder).iterdir())]
+            metadata = DatasetCardData(
+                language="en", tags=["event-extraction"], configs=[{"config_name": "default", "data_files": files}]
+            )
+            card = _CARD.format(metadata.to_yaml(), GENERATED, repo_id, inspect.getdoc(cls))
+            Path(folder, CARD).write_text(card, encoding="utf-8")
+            return publish(Path(folder), repo_id, repo_type="dataset", **options)
+
+    @classmethod
     def main(cls) -> None:
         parser = argparse.ArgumentParser(description=cls.__doc__)
         parser.add_argument("release", help=f"the folder with {', '.join(cls.FILES.values())}")
-        parser.add_argument("output", help="a folder for the Parquet files")
+        target = parser.add_mutually_exclusive_group(required=True)
+        target.add_argument("output", nargs="?", help="a folder for the Parquet files")
+        target.add_argument("--push-to-hub", metavar="OWNER/NAME", help="publish them there instead")
+        parser.add_argument("--public", action="store_true", help="make a new repository public (default: private)")
         args = parser.parse_args()
         try:
-            cls.write_parquet(args.release, args.output)
+            if args.push_to_hub:
+                print(cls.push_to_hub(args.release, args.push_to_hub, private=not args.public))
+            else:
+                cls.write_parquet(args.release, args.output)
         except InputError as error:
             sys.exit(str(error))
 

@@ -9,9 +9,9 @@ from .builder import CorpusBuilder
 
 
 class WikiEvents(CorpusBuilder):
-    """WikiEvents (Li, Ji and Han, 2021), without the 12 training documents that have no events.
+    """WikiEvents (Li, Ji and Han, 2021), from https://github.com/raspberryice/gen-arg (MIT).
 
-    Two of those are copies of a dev and a test document, and the others would teach that their events are none.
+    Training documents without events are left out, since two of the twelve are copies of a dev and a test document.
     """
 
     FILES = {split: f"{split}.jsonl" for split in ("train", "dev", "test")}  # noqa: RUF012

@@ -1,30 +1,58 @@
 """Adapter checkpoints: LoRA matrices and the new heads, over an encoder that downloads by name."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from transformers import AutoModel
+from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from .configuration_spare import SpareConfig
+from .documents import InputError
 
 # PEFT's own file names would make `AutoModel` load the plain encoder in place of this model.
 ADAPTER_FILE = "spare_adapter.safetensors"
 LORA_SCALE = 2.0
 
 
-def encoder_weights(config: SpareConfig, name: str, **hub_options: Any) -> dict[str, Tensor]:
-    """A pretrained encoder's weights under this model's names. Cross-attention starts as self-attention."""
+class Encoder(NamedTuple):
+    weights: dict[str, Tensor]  # under this model's names, with cross-attention as a copy of self-attention
+    tokenizer: Any
+    identity: dict[str, Any]  # what an adapter checkpoint records of it
+
+
+def load_encoder(config: SpareConfig, identity: Mapping[str, Any], **hub_options: Any) -> Encoder:
+    """The encoder that `identity` names by `encoder` and `revision`, verified by its `checksum` if it has one."""
+    name, hub_options = identity["encoder"], {**hub_options, "revision": identity["revision"]}
     with quiet_loading():
         encoder = AutoModel.from_pretrained(name, add_pooling_layer=False, dtype=torch.float32, **hub_options)
+    tokenizer = load_tokenizer(name, config, **hub_options)
     weights = encoder.state_dict(prefix="encoder.")
+    vocabulary = tokenizer.get_vocab()
+    found = checksum(weights, "\n".join(sorted(vocabulary, key=vocabulary.get)))
+    if identity.get("checksum", found) != found:
+        raise InputError(
+            f"The encoder {name} is not the one that this adapter was trained on: its weights or vocabulary differ. "
+            "If its cached copy is damaged, load again with force_download=True."
+        )
     for index, layer in enumerate(encoder.encoder.layer[-config.decoder_layers :]):
         copied = layer.attention.state_dict(prefix=f"decoder.cross_attention.{index}.")
         weights.update({key: value.clone() for key, value in copied.items()})
-    return weights
+    return Encoder(weights, tokenizer, {**identity, "checksum": found})
+
+
+def load_tokenizer(source: str, config: SpareConfig, **hub_options: Any) -> Any:
+    return AutoTokenizer.from_pretrained(source, config=config.encoder_config, **hub_options)
+
+
+def checksum(weights: Mapping[str, Tensor], text: str = "") -> str:
+    """Notices changed weights, whatever they are named. It adds their bits, which is ten times as fast as a hash."""
+    raw = (value.cpu().flatten().view(torch.uint8).numpy() for value in weights.values())
+    sums = sorted(int(data[len(data) % 8 :].view("<u8").sum()) + int(data[:8].sum()) for data in raw)
+    return hashlib.sha256(f"{sums}{text}".encode()).hexdigest()[:16]
 
 
 def plain_name(name: str) -> str:

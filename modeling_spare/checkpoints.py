@@ -3,6 +3,8 @@
 import copy
 import os
 import shutil
+import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,16 +12,20 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
-from transformers import AutoTokenizer, PreTrainedConfig, PreTrainedModel
+from transformers import PreTrainedConfig, PreTrainedModel
 from transformers.dynamic_module_utils import get_relative_import_files
 from transformers.utils import cached_file
 
-from .adapter import ADAPTER_FILE, encoder_weights, merge_lora, plain_name
+from .adapter import ADAPTER_FILE, load_encoder, load_tokenizer, merge_lora, plain_name
 from .configuration_spare import SpareConfig
 from .documents import InputError
+from .model_card import model_card
+from .publishing import CARD, publish
 
 _CACHE_OPTIONS = ("cache_dir", "force_download", "local_files_only", "token")
 _LOCATION_OPTIONS = ("revision", "subfolder")
+_PUSH_OPTIONS = ("repo_id", "private", "token", "revision", "create_pr", "commit_message")
+_WEIGHT_FILES = ("model*.safetensors", "model.safetensors.index.json", ADAPTER_FILE)
 _AUTO_MAP = {
     "AutoConfig": "configuration_spare.SpareConfig",
     "AutoModel": "modeling_spare.SpareForEventArgumentExtraction",
@@ -69,13 +75,13 @@ class SparePreTrainedModel(PreTrainedModel):
                     source, "tokenizer_config.json", _raise_exceptions_for_missing_entries=False, **cache, **location
                 )
                 if has_tokenizer:
-                    model.tokenizer = _load_tokenizer(source, config, **cache, **location)
+                    model.tokenizer = load_tokenizer(source, config, **cache, **location)
             else:
-                name, pinned = config.adapter["encoder"], {"revision": config.adapter["revision"], **cache}
                 trained = load_file(str(cached_file(source, ADAPTER_FILE, **cache, **location)))
-                weights = encoder_weights(config, name, **pinned) | {k: v.float() for k, v in trained.items()}
+                encoder = load_encoder(config, config.adapter, **cache)
+                weights = encoder.weights | {k: v.float() for k, v in trained.items()}
                 model, report = cls._from_weights(config, merge_lora(weights), **kwargs)
-                model.tokenizer = _load_tokenizer(name, config, **pinned)
+                model.tokenizer = encoder.tokenizer
                 model.config.name_or_path = model.name_or_path = source
         except SafetensorError as error:
             raise InputError(f"{source}: the weights file is damaged ({error}). Copy or download it again.") from error
@@ -113,6 +119,8 @@ class SparePreTrainedModel(PreTrainedModel):
         """Write a complete checkpoint, which opens offline and without this package."""
         if os.path.isfile(save_directory):
             raise InputError(f"{save_directory} is a file. Give a folder to save the model in.")
+        pushes = kwargs.pop("push_to_hub", False) and is_main_process
+        hub_options = {key: kwargs.pop(key) for key in _PUSH_OPTIONS if key in kwargs}
         if is_main_process:
             folder = Path(save_directory)
             folder.mkdir(parents=True, exist_ok=True)
@@ -124,7 +132,25 @@ class SparePreTrainedModel(PreTrainedModel):
         self.config.auto_map = dict(_AUTO_MAP)
         kwargs["state_dict"] = kwargs.get("state_dict") or self.plain_weights()
         super().save_pretrained(save_directory, is_main_process=is_main_process, **kwargs)
+        if pushes:
+            self.push_to_hub(**{"repo_id": Path(save_directory).resolve().name, **hub_options})
 
+    def push_to_hub(  # type: ignore[override]
+        self,
+        repo_id: str,
+        *,
+        tags: list[str] | None = None,
+        max_shard_size: int | str = "50GB",
+        extra_files: Mapping[str, str] | None = None,
+        **options: Any,
+    ) -> Any:
+        """Publish a complete checkpoint and its card in one commit. A new repository is private by default.
 
-def _load_tokenizer(source: str, config: SpareConfig, **hub_options: Any) -> Any:
-    return AutoTokenizer.from_pretrained(source, config=config.encoder_config, **hub_options)
+        `extra_files` holds more files' text by name. `options` are `private`, `token`, `revision`, `create_pr`,
+        `commit_message` and `commit_description`.
+        """
+        with tempfile.TemporaryDirectory() as folder:
+            self.save_pretrained(folder, max_shard_size=max_shard_size)
+            for name, text in {CARD: model_card(self.config, repo_id, tags), **(extra_files or {})}.items():
+                Path(folder, name).write_text(text, encoding="utf-8")
+            return publish(Path(folder), repo_id, replaces=_WEIGHT_FILES, **options)

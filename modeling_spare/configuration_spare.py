@@ -40,7 +40,10 @@ class SpareConfig(PreTrainedConfig):
         argument_calibration: The same for arguments.
         event_threshold: The lowest event score that the pipeline returns by default.
         argument_threshold: The same for arguments.
-        adapter: Set only in an adapter checkpoint: the `encoder` under it and that encoder's `revision`.
+        adapter: Set only in an adapter checkpoint: the `encoder` under it, with its `revision` and `checksum`.
+        base_encoder: The Hub id of the pretrained encoder, for the model card. A local path is never recorded.
+        training_history: For each run that made the model: the data's name and counts, and the main settings.
+        measured_scores: Each score's `data`, `split`, `measure` and `f1`, for the model card.
         format_version: The checkpoint format.
     """
 
@@ -70,6 +73,9 @@ class SpareConfig(PreTrainedConfig):
     event_threshold: float = 0.35
     argument_threshold: float = 0.35
     adapter: dict[str, Any] | None = None
+    base_encoder: str | None = None
+    training_history: list[dict[str, Any]] | None = None
+    measured_scores: list[dict[str, Any]] | None = None
     format_version: int = CHECKPOINT_FORMAT
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -125,5 +131,5 @@ def read_config(model: str | Path) -> PreTrainedConfig:
     except InputError:
         raise
     except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"Cannot open the model {model}. Give a model's folder or its Hub id. ({cause})") from error
+        advice = "Give a model's folder or its Hub id; for a private one, run `hf auth login`"
+        raise InputError(f"Cannot open the model {model}. {advice}. ({str(error).splitlines()[0]})") from error

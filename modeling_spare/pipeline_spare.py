@@ -161,6 +161,10 @@ class EventExtractionPipeline(Pipeline):
         """
         self.model.save_pretrained(save_directory, **kwargs)
 
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:  # type: ignore[override]
+        """Publish the model's complete checkpoint."""
+        return self.model.push_to_hub(repo_id, **options)
+
     def _exercise(self, model: SpareForEventArgumentExtraction) -> None:
         event = {"event_type": model.schema.event_types[0].name, "trigger": {"start": 7, "end": 15}}
         model(**self.spare_processor({"text": _SAMPLE, "events": [event]}))

@@ -116,6 +116,18 @@ def test_an_adapter_loads_merged_and_saves_whole(make_model, encoder, tmp_path):
     assert json.loads((tmp_path / "from_adapter" / "config.json").read_text())["adapter"] is None
 
 
+def test_an_adapter_refuses_a_changed_encoder(encoder, tmp_path):
+    copy = shutil.copytree(encoder, tmp_path / "encoder")
+    model, base = start_model(copy, SCHEMA, 2)
+    save_adapter(model, tmp_path / "adapter", base)
+    AutoModel.from_pretrained(tmp_path / "adapter")
+    weights = {name: value.clone() for name, value in load_file(copy / "model.safetensors").items()}
+    weights["encoder.layer.1.output.dense.weight"][3, 3] += 1e-3
+    save_file(weights, copy / "model.safetensors")
+    with pytest.raises(InputError, match="not the one that this adapter was trained on"):
+        AutoModel.from_pretrained(tmp_path / "adapter")
+
+
 def test_broken_checkpoints_are_refused(checkpoint, tmp_path):
     folder = shutil.copytree(checkpoint, tmp_path / "model")
     weights = load_file(checkpoint / "model.safetensors")

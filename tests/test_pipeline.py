@@ -12,6 +12,7 @@ from tiny import assert_same_events, given, make_document
 from transformers import AutoModel, pipeline
 
 from modeling_spare import EventExtractionPipeline, InputError
+from modeling_spare.fast_linear import has_onednn
 from modeling_spare.pipeline_spare import CPU_BATCH_TOKENS
 
 TEXTS = [make_document(seed, size)["text"] for seed, size in enumerate([1, 40, 2, 1, 9, 3])]
@@ -51,6 +52,23 @@ def test_a_generator_streams(extract):
 def test_batching_changes_no_event(extract, batch_size):
     for together, text in zip(extract(TEXTS, batch_size=batch_size), TEXTS, strict=True):
         assert_same_events(together, extract(text))
+
+
+def test_the_pipeline_works_inside_datasets_map(make_model):
+    extract = EventExtractionPipeline(make_model())
+    expected = extract(TEXTS)
+    table = datasets.Dataset.from_dict({"text": TEXTS})
+    assert list(table.map(lambda rows: {"events": extract(rows["text"])}, batched=True)["events"]) == expected
+
+
+@pytest.mark.parametrize("precision", ["bf16", "int8"])
+def test_reduced_precision_stays_near_fp32(extract, precision):
+    if precision == "int8" and not has_onednn(extract.device):
+        pytest.skip("int8 needs an x86 processor")
+    inputs = extract.spare_processor(given(make_document(1, 12)))
+    fast = EventExtractionPipeline(extract.model, precision=precision, device="cpu")
+    exact, reduced = (one.run_model(inputs).span_logits for one in (extract, fast))
+    assert 0 < (exact - reduced).abs().max() < 0.3
 
 
 def test_threads_share_a_pipeline(make_model, extract):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
-from tiny import SCHEMA, make_document, run_python, write_jsonl
+from tiny import ON_CPU, SCHEMA, TWO_PROCESSES, make_document, run_python, write_jsonl
 from transformers import AutoModel, pipeline
 
 from modeling_spare import EventType, InputError, Schema, SpareProcessor
@@ -85,7 +85,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(run, lora_rank, monkeypatc
 
 
 def test_the_best_checkpoint_on_dev_is_kept(run, monkeypatch):
-    scores, seen, real = iter([0.1, 0.9, 0.2, 0.0]), [], SpareTrainer.evaluate
+    scores, seen, real = iter([0.1, 0.9, 0.2]), [], SpareTrainer.evaluate
 
     def evaluate(self, *args, **kwargs):
         seen.append(self.model.span_selector.slot.weight.detach().clone())
@@ -93,7 +93,7 @@ def test_the_best_checkpoint_on_dev_is_kept(run, monkeypatch):
 
     monkeypatch.setattr(SpareTrainer, "evaluate", evaluate)
     saved = AutoModel.from_pretrained(run(num_train_epochs=3)).span_selector.slot.weight
-    assert [torch.equal(saved, weights) for weights in seen] == [False, True, False, True]
+    assert [torch.equal(saved, weights) for weights in seen] == [False, True, False]
 
 
 def test_a_folder_with_anything_in_it_is_not_overwritten(run, tmp_path):
@@ -205,9 +205,7 @@ def test_a_warm_start_keeps_the_weights_of_shared_types(run):
 
 def test_training_runs_on_two_processes(encoder, tmp_path):
     files = [write_jsonl(tmp_path / name, rows) for name, rows in (("t.jsonl", TRAIN), ("d.jsonl", DEV))]
-    launch = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2, "--main_process_ip", "127.0.0.1"]
     command = ["train", files[0], "--dev", files[1], "-o", tmp_path / "model", "--model", encoder, "--epochs", 2]
-    environment = {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo"}
-    run_python(*launch, "-m", "modeling_spare", *command, "--batch-tokens", 90, **environment)
+    run_python(*TWO_PROCESSES, "-m", "modeling_spare", *command, "--batch-tokens", 90, **ON_CPU)
     assert json.loads((tmp_path / "model" / "config.json").read_text())["detects"] == "triggers"
     assert len(AutoModel.from_pretrained(tmp_path / "model").schema.event_types) == 2

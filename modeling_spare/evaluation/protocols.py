@@ -7,7 +7,7 @@ from typing import Any
 from ..documents import Document, Event, InputError
 from ..pipeline_spare import EventExtractionPipeline
 from .outcomes import Outcome, compare, one_event_per_type
-from .scores import MEASURES, summarize
+from .scores import MEASURE_NAMES, MEASURES, summarize
 
 # What the model is given under each protocol: types and triggers, only the types, or only the text.
 PROTOCOLS = ("triggers_given", "types_given", "end_to_end")
@@ -33,6 +33,20 @@ def report(results: dict[str, Compared]) -> dict[str, Any]:
         for name, compared in results.items()
         if compared
     }
+
+
+def card_scores(scores: dict[str, Any], data: str, split: str) -> list[dict[str, Any]]:
+    """A report as entries for `SpareConfig.measured_scores`, which the model card shows."""
+    return [
+        {
+            "data": data,
+            "split": split,
+            "measure": f"{MEASURE_NAMES[measure]}, {protocol.replace('_', ' ')}",
+            "f1": round(row["f1"], 4),
+        }
+        for protocol, measures in scores.items()
+        for measure, row in measures.items()
+    ]
 
 
 def run_protocol(extract: EventExtractionPipeline, gold: Sequence[Document], protocol: str, **options: Any) -> Compared:

@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 
 from .outcomes import Outcome
 
-MEASURES = ("event_type", "trigger_i", "trigger_c", "arg_i", "arg_c")
+MEASURE_NAMES = {
+    "event_type": "Event types",
+    "trigger_i": "Trigger-I",
+    "trigger_c": "Trigger-C",
+    "arg_i": "Arg-I",
+    "arg_c": "Arg-C",
+}
+MEASURES = tuple(MEASURE_NAMES)
 BOOTSTRAP_SAMPLES = 1000
 BINS = 10
 Floats = NDArray[np.float64]

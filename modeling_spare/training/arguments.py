@@ -23,6 +23,7 @@ class SpareTrainingArguments(TrainingArguments):
         batch_tokens: The tokens in a batch on each process. It also caps a training passage.
         hidden_trigger_share: How often a window also gets a row without a trigger for an event type near it.
         word_dropout: The share of words that are masked.
+        data_name: What the model card calls the training data.
         bf16: By default, on where the hardware has it.
     """
 
@@ -32,6 +33,8 @@ class SpareTrainingArguments(TrainingArguments):
     batch_tokens: int = 600
     hidden_trigger_share: float = 0.1
     word_dropout: float = 0.03
+    data_name: str = "Unnamed data"
+    hub_private_repo: bool | None = True
     bf16: bool | None = None  # type: ignore[assignment]
     num_train_epochs: float = 10
     warmup_steps: float = 0.1

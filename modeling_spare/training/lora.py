@@ -52,7 +52,7 @@ def trained_weights(model: SpareForEventArgumentExtraction) -> dict[str, Tensor]
 
 
 def save_adapter(model: SpareForEventArgumentExtraction, folder: Path, base: dict[str, Any]) -> None:
-    """Write an adapter checkpoint in fp16. `base` names the frozen weights: their `encoder` and its `revision`."""
+    """Write an adapter checkpoint in fp16. `base` is the identity of the encoder whose weights are frozen."""
     config = copy.deepcopy(model.config)
     config.adapter = base
     config.architectures = [type(model).__name__]

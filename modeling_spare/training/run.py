@@ -13,8 +13,8 @@ from transformers import set_seed
 
 from ..configuration_spare import SpareConfig, read_config
 from ..documents import InputError, parse_document
-from ..evaluation import calibrate
-from ..evaluation.protocols import require_events
+from ..evaluation import calibrate, evaluate_model
+from ..evaluation.protocols import card_scores, require_events
 from ..pipeline_spare import DEFAULT_MODEL, EventExtractionPipeline, load_pipeline
 from ..schema import Schema
 from .arguments import SpareTrainingArguments
@@ -40,7 +40,7 @@ def train(
     as_adapter: bool = False,
     config: dict[str, Any] | None = None,
     **arguments: Any,
-) -> dict[str, float]:
+) -> dict[str, Any]:
     """Train a model and save it in `output`. The same call resumes an interrupted run. Returns the dev scores.
 
     Args:
@@ -82,24 +82,28 @@ def train(
     trainer = SpareTrainer(start.model, args, documents, dev or None)
     _plan_checkpoints(trainer)
     trainer.train(resume_from_checkpoint=_last_checkpoint(Path(str(args.output_dir))))
-    scores = {}
+    scores: dict[str, Any] = {}
     if dev:
         extract = trainer.pipeline()
         calibrate(extract, dev)
         for name in ("event_calibration", "event_threshold", "argument_calibration", "argument_threshold"):
             setattr(start.model.config, name, getattr(extract.model.config, name))
-        scores = trainer.evaluate()
+        scores = evaluate_model(extract, dev)
+        start.model.config.measured_scores = card_scores(scores, args.data_name, "dev")
     trainer.accelerator.wait_for_everyone()
     if args.should_save:
         finished = Path(str(args.output_dir)) / "model"
         if start.base is not None and as_adapter:
             save_adapter(start.model, finished, start.base)
         else:
-            trainer.save_model(str(finished))
+            start.model.save_pretrained(finished)
         # The config goes last, so the folder never opens as a model before it is whole.
         for file in sorted(finished.iterdir(), key=lambda file: file.name == "config.json"):
             file.replace(output / file.name)
         shutil.rmtree(work)
+        logger.info("Saved the model in %s.", output)
+        if args.push_to_hub:
+            logger.info("Pushed %s", trainer.push_to_hub(repo_id=args.hub_model_id or output.resolve().name))
     return scores
 
 

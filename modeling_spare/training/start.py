@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from safetensors.torch import load_file
 from torch import Tensor
-from transformers import AutoTokenizer
 from transformers.utils import cached_file
 
-from ..adapter import ADAPTER_FILE, encoder_weights, plain_name
+from ..adapter import ADAPTER_FILE, load_encoder, plain_name
 from ..configuration_spare import SpareConfig, read_config
 from ..modeling_spare import SpareForEventArgumentExtraction
 from ..schema import Schema
@@ -17,7 +16,15 @@ from .lora import add_lora
 
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
 _BY_TYPE = ("detector.type_scorer.queries.", "detector.type_scorer.classes.", "detector.trigger_types.")
-_FITTED = ("event_calibration", "argument_calibration", "event_threshold", "argument_threshold", "adapter", "detects")
+_FITTED = (
+    "event_calibration",
+    "argument_calibration",
+    "event_threshold",
+    "argument_threshold",
+    "adapter",
+    "detects",
+    "measured_scores",
+)
 
 
 class Start(NamedTuple):
@@ -36,8 +43,9 @@ def start_model(source: str | Path, schema: Schema, lora_rank: int = 0, **settin
     if not isinstance(earlier, SpareConfig):
         encoder = copy.deepcopy(earlier)
         encoder.name_or_path = ""
-        config = SpareConfig(encoder_config=encoder, schema=schema.to_dict(), **settings)
-        revision = None if Path(source).is_dir() else Path(str(cached_file(source, "config.json"))).parent.name
+        hub_id = None if Path(source).is_dir() else source
+        config = SpareConfig(encoder_config=encoder, schema=schema.to_dict(), base_encoder=hub_id, **settings)
+        revision = hub_id and Path(str(cached_file(source, "config.json"))).parent.name
         return _from_encoder(config, {"encoder": source, "revision": revision}, lora_rank)
     kept = {name: value for name, value in earlier.to_dict().items() if name not in (*_FITTED, "_name_or_path")}
     config = SpareConfig(**{**kept, "schema": schema.to_dict(), **settings})
@@ -56,8 +64,8 @@ def start_model(source: str | Path, schema: Schema, lora_rank: int = 0, **settin
 
 def _from_encoder(config: SpareConfig, base: dict[str, Any], lora_rank: int) -> Start:
     model = SpareForEventArgumentExtraction(config)
-    model.load_state_dict(encoder_weights(config, base["encoder"], revision=base["revision"]), strict=False)
-    model.tokenizer = AutoTokenizer.from_pretrained(base["encoder"], revision=base["revision"])
+    weights, model.tokenizer, base = load_encoder(config, base)
+    model.load_state_dict(weights, strict=False)
     if lora_rank:
         add_lora(model, lora_rank)
     return Start(model, base if lora_rank else None)

@@ -16,6 +16,7 @@ from ..evaluation.protocols import DEFAULT_PROTOCOLS, report, require_events, ru
 from ..modeling_spare import SpareForEventArgumentExtraction
 from ..pipeline_spare import EventExtractionPipeline
 from ..processing_spare import SpareProcessor
+from ..publishing import require_login
 from .arguments import SpareTrainingArguments
 from .audit import audit
 from .data import TrainingBatches
@@ -24,6 +25,7 @@ from .lora import add_lora, has_lora, hold_frozen_in_bf16, trained_weights
 logger = logging.getLogger(__name__)
 TRAINED_FILE = "trained.safetensors"
 CROSS_ATTENTION_RATE = 1.5
+RECORDED_SETTINGS = ("num_train_epochs", "max_steps", "learning_rate", "lora_rank", "batch_tokens", "bf16", "seed")
 
 
 class SpareTrainer(Trainer):
@@ -54,6 +56,10 @@ class SpareTrainer(Trainer):
             logger.info("%s", self.audit)
         model.config.detects = _detectable(documents) if model.config.use_event_types else "nothing"
         model.config.knows_syntax = model.config.use_role_attention and any("syntax" in d for d in documents)
+        counts = {"data": args.data_name, "documents": self.audit.documents, "events": self.audit.events}
+        stage = {**counts, "settings": {name: getattr(args, name) for name in RECORDED_SETTINGS}}
+        model.config.training_history = [*(model.config.training_history or []), stage]
+        model.config.measured_scores = None
         set_seed(args.seed)
         if args.lora_rank and not has_lora(model):
             add_lora(model, args.lora_rank)
@@ -111,8 +117,28 @@ class SpareTrainer(Trainer):
             save_file(trained_weights(self.model), folder / TRAINED_FILE)
         else:
             self.model.save_pretrained(folder)
+            if self.args.push_to_hub and not _internal_call:
+                self.push_to_hub()
 
     save_pretrained = save_model
+
+    def push_to_hub(self, commit_message: str | None = None, **options: Any) -> Any:  # type: ignore[override]
+        """Publish the model alone, as its own `push_to_hub` does. The output folder's files are never uploaded."""
+        args = self.args
+        defaults = {"private": args.hub_private_repo, "token": args.hub_token, "revision": args.hub_revision}
+        repo_id = options.pop("repo_id", None) or args.hub_model_id or Path(str(args.output_dir)).resolve().name
+        if self.is_world_process_zero():
+            return self.model.push_to_hub(repo_id, commit_message=commit_message, **{**defaults, **options})
+
+    def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
+        """The repository is made when there is a model to put in it."""
+        require_login(token or self.args.hub_token)
+
+    def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
+        """Checkpoints hold the optimiser's state and are no whole model, so they stay on this machine."""
+
+    def _finish_current_push(self) -> None:
+        """Pushes never run in the background."""
 
     def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
         saved = load_file(Path(resume_from_checkpoint) / TRAINED_FILE)

@@ -1,0 +1,1 @@
+"""Publishing: scripts, an Inference Endpoints handler and a Space. Run a script as `python -m hub.NAME`."""
