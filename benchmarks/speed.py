@@ -24,11 +24,11 @@ from modeling_spare.formats import read_documents
 from modeling_spare.pipeline_spare import load_pipeline
 from modeling_spare.precision import PRECISIONS, autocast
 from modeling_spare.training import SpareTrainer, SpareTrainingArguments, start_model
-from modeling_spare.training.start import DEFAULT_ENCODER
 
 from .processes import peak_memory, run_python
 from .workloads import Workloads
 
+DEFAULT_ENCODER = "FacebookAI/roberta-base"
 BLOCK_TOKENS, BLOCKS = 256, 8
 # TabEAE, given the triggers, against the same bare pass.
 TABEAE_SLOWDOWN = 11.6

@@ -17,9 +17,14 @@ class Span(TypedDict):
     end: int
 
 
-class Argument(Span):
+class Entity(Span):
+    entity_type: NotRequired[str]  # kept for annotation tools; the model does not use it
+
+
+class Argument(Entity):
     role: str
     score: NotRequired[float]
+    event: NotRequired[int]  # the index of the event that this argument is; also kept only for annotation tools
 
 
 class SyntaxSpan(Span):
@@ -41,7 +46,7 @@ class Document(TypedDict):
     id: str
     text: str
     events: NotRequired[list[Event]]
-    entities: NotRequired[list[Span]]
+    entities: NotRequired[list[Entity]]
     syntax: NotRequired[list[SyntaxSpan]]
     events_complete: NotRequired[bool]
 
@@ -71,7 +76,7 @@ def parse_document(raw: object, place: str, default_id: str = "") -> Document:
     if raw.get("events") is not None:
         document["events"] = [_event(event, text, where) for event, where in _items(raw, "events", place)]
     if raw.get("entities") is not None:
-        document["entities"] = [_span(span, text, where) for span, where in _items(raw, "entities", place)]
+        document["entities"] = [_entity(span, text, where) for span, where in _items(raw, "entities", place)]
     if raw.get("syntax") is not None:
         document["syntax"] = [_syntax(span, text, where) for span, where in _items(raw, "syntax", place)]
     if raw.get("events_complete") is not None:
@@ -97,10 +102,19 @@ def _event(raw: Mapping[str, Any], text: str, place: str) -> Event:
 
 
 def _argument(raw: Mapping[str, Any], text: str, place: str) -> Argument:
-    argument: Argument = {"role": _field(raw, "role", str, "a string", place), **_span(raw, text, place)}
+    argument: Argument = {"role": _field(raw, "role", str, "a string", place), **_entity(raw, text, place)}
+    if raw.get("event") is not None:
+        argument["event"] = int(_field(raw, "event", Integral, "a whole number", place))
     if raw.get("score") is not None:
         argument["score"] = float(_field(raw, "score", Real, "a number", place))
     return argument
+
+
+def _entity(raw: Mapping[str, Any], text: str, place: str) -> Entity:
+    entity: Entity = {**_span(raw, text, place)}
+    if raw.get("entity_type") is not None:
+        entity["entity_type"] = _field(raw, "entity_type", str, "a string", place)
+    return entity
 
 
 def _syntax(raw: Mapping[str, Any], text: str, place: str) -> SyntaxSpan:
@@ -120,14 +134,16 @@ def _span(raw: Mapping[str, Any], text: str, place: str) -> Span:
         fault = "holds only white space"
     else:
         return span_of(text, start, end)
-    raise InputError(f"{place}: span {start}:{end} {fault}. {_offset_advice(text, start, end, word)}")
+    raise InputError(f"{place}: span {start}:{end} {fault}. {offset_advice(text, start, end, word)}")
 
 
-def _offset_advice(text: str, start: int, end: int, word: object) -> str:
+def offset_advice(text: str, start: int, end: int, word: object) -> str:
     if isinstance(word, str) and word:
         units = text.encode("utf-16-le", "surrogatepass")
         if units[2 * start : 2 * end] == word.encode("utf-16-le", "surrogatepass"):
             return "These offsets count UTF-16 units, as JavaScript does; convert them to Unicode characters."
+        if text.replace("\r\n", "\n")[start:end] == word:
+            return "These offsets count each CRLF as one character; convert the text's line ends to LF."
         found = [at for at in (text.find(word, max(start, 0)), text.rfind(word, 0, max(end, 0))) if at >= 0]
         if found:
             nearest = min(found, key=lambda at: abs(at - start))

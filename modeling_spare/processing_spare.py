@@ -114,8 +114,9 @@ class SpareProcessor:
     def parse(self, item: object, place: str) -> Document:
         """An input as a document, checked against what the model can do."""
         document = parse_document(item, place)
+        named = f"{place}, document {document['id']!r}" if document["id"] else place
         for index, event in enumerate(document.get("events", [])):
-            self.schema.require_type(event["event_type"], f"{place}, events[{index}]")
+            self.schema.require_type(event["event_type"], f"{named}, events[{index}]")
         if "events" not in document and (self.config.detects == "nothing" or not self.config.use_event_types):
             raise InputError(
                 f"{place}: this model was not trained to detect events, only to find the arguments of given ones. "

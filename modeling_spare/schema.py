@@ -3,7 +3,7 @@
 import difflib
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +38,12 @@ class EventType:
                 f"the prompt of {self.name!r} mentions {sorted(mentioned)}, but its roles are {sorted(self.roles)}. "
                 "Mention every role as {Role}, and no others."
             )
+
+    @classmethod
+    def with_default_prompt(cls, name: str, roles: Sequence[str]) -> "EventType":
+        """The default prompt is written out, so that a schema file shows what there is to edit."""
+        can_write = not any(set(role) & set("{|}") for role in roles)
+        return cls(name, tuple(roles), ", ".join(f"{{{role}}}" for role in roles) if can_write else "")
 
     @property
     def wording(self) -> str:
@@ -132,7 +138,7 @@ class Schema:
         for document in documents:
             for event in document.get("events", []):
                 roles.setdefault(event["event_type"], set()).update(item["role"] for item in event["arguments"])
-        return cls(tuple(EventType(name, tuple(sorted(roles[name]))) for name in sorted(roles)))
+        return cls(tuple(EventType.with_default_prompt(name, sorted(roles[name])) for name in sorted(roles)))
 
 
 def _event_type(entry: object, index: int) -> EventType:

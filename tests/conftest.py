@@ -57,11 +57,11 @@ def spare(capsys, caplog, checkpoint):
     """Runs the command on the tiny model. Returns its output, or its errors if it is expected to fail."""
 
     def spare(*arguments, status=0):
-        has_model = arguments[0] == "train" or "--model" in arguments
+        has_model = arguments[0] in ("train", "convert") or "--model" in arguments
         model = [] if has_model else ["--model", checkpoint] + ["--precision", "fp32"] * (arguments[0] != "schema")
         assert main([str(argument) for argument in (*arguments, *model)]) == status
         captured = capsys.readouterr()
-        return caplog.text + captured.err if status else captured.out
+        return caplog.text + captured.err + captured.out if status else captured.out
 
     return spare
 

@@ -65,9 +65,33 @@ def test_evaluate_prints_tables_and_draws_plots(spare, dev, tmp_path):
     assert sorted(file.name for file in (tmp_path / "plots").iterdir()) == ["end_to_end.png", "triggers_given.png"]
 
 
-def test_schema_shows_what_a_model_finds(spare):
+def test_schema_shows_what_a_model_finds(spare, tmp_path):
     assert "Jailer, Detainee" in spare("schema")
-    assert Schema.from_dict(json.loads(spare("schema", "--json"))) == SCHEMA
+    spare("schema", "-o", tmp_path / "schema.json")
+    assert Schema.load(tmp_path / "schema.json") == SCHEMA
+    assert "not overwritten" in spare("schema", "-o", tmp_path / "schema.json", status=1)
+
+
+def test_evaluate_lists_mistakes_in_context(spare, tmp_path):
+    def document(*events):
+        def span(at):
+            return {"start": at, "end": at + 3}
+
+        events = [
+            {"event_type": "Hit", "trigger": span(t), "arguments": [{"role": "Who", **span(a)}]} for t, a in events
+        ]
+        return [{"id": "d", "text": "Tam hit Nia and ran.", "events": events}]
+
+    gold, ours = write_jsonl(tmp_path / "g.jsonl", document((4, 0))), document((4, 8), (16, 0))
+    printed = spare("evaluate", gold, "--predictions", write_jsonl(tmp_path / "p.jsonl", ours), "--errors")
+    assert printed.splitlines()[1:7] == [
+        "d: missed: Hit / Who",
+        "    <<Tam>> [[hit]] Nia and ran.",
+        "d: false alarm: Hit / Who",
+        "    Tam [[hit]] <<Nia>> and ran.",
+        "d: false alarm: Hit",
+        "    Tam hit Nia and [[ran]].",
+    ]
 
 
 def test_train_takes_settings_and_ablations(spare, dev, encoder, tmp_path):

@@ -87,7 +87,7 @@ def test_bad_rows_are_reported_and_the_others_done(spare, corpus, tmp_path):
     corpus.write_text("\n".join(lines))
     errors = spare("extract", corpus, "-o", tmp_path / "out.jsonl", status=1)
     assert all(
-        errors.count(part) == 1 for part in ("line 5: this is not valid JSON", "line 6, events[0]", "left out: 2")
+        errors.count(part) == 1 for part in ("line 5: this is not valid JSON", "no event type 'Nope'", "left out: 2")
     )
     assert [result["id"] for result in read_lines(tmp_path / "out.jsonl")] == [row["id"] for row in ROWS]
 

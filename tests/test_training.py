@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
-from tiny import ON_CPU, SCHEMA, TWO_PROCESSES, make_document, run_python, write_jsonl
+from tiny import ON_CPU, ROOT, SCHEMA, TWO_PROCESSES, make_document, run_python, write_jsonl
 from transformers import AutoModel, pipeline
 
 from modeling_spare import EventType, InputError, Schema, SpareProcessor
@@ -15,6 +15,7 @@ from modeling_spare.training import SpareTrainer, SpareTrainingArguments, start_
 from modeling_spare.training.audit import audit
 from modeling_spare.training.labels import Labeller
 from modeling_spare.training.overlap import without_shared_text
+from modeling_spare.training.preparation import prepare
 
 TRAIN = [make_document(seed) for seed in range(12)]
 DEV = [make_document(seed) for seed in range(1000, 1006)]
@@ -64,18 +65,26 @@ def test_one_seed_gives_one_model(run):
     assert {file.suffix for file in first.iterdir()} == {".json", ".py", ".safetensors"}
 
 
-@pytest.mark.parametrize("lora_rank", [0, 2])
-def test_an_interrupted_run_resumes_to_the_same_model(run, lora_rank, monkeypatch, caplog):
-    options = {"lora_rank": lora_rank, "num_train_epochs": 4, "dev": ()}
-    whole, save = run("whole", **options), SpareTrainer._save_rng_state
+@pytest.mark.parametrize(
+    ("lora_rank", "dev", "moment"),
+    [
+        (0, (), "_save_rng_state"),
+        (2, DEV[:2], "_save_rng_state"),
+        (2, (), "training_step"),
+        (2, DEV[:2], "_load_best_model"),
+    ],
+)
+def test_an_interrupted_run_resumes_to_the_same_model(run, lora_rank, dev, moment, monkeypatch, caplog):
+    options = {"lora_rank": lora_rank, "num_train_epochs": 4, "dev": dev}
+    whole, real = run("whole", **options), getattr(SpareTrainer, moment)
 
-    def die_in_third_save(self, folder):
+    def die_late(self, *args):
         if self.state.epoch > 2.5:
             raise KeyboardInterrupt
-        save(self, folder)
+        return real(self, *args)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(SpareTrainer, "_save_rng_state", die_in_third_save)
+        patch.setattr(SpareTrainer, moment, die_late)
         run("broken", **options)
     with pytest.raises(InputError, match="unfinished run with other data or settings"):
         run("broken", **options, seed=1)
@@ -100,6 +109,8 @@ def test_a_folder_with_anything_in_it_is_not_overwritten(run, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(InputError, match="not empty"):
         run(".")
+    with pytest.raises(InputError, match="already holds a model"):
+        run(run(max_steps=1, dev=()).name)
 
 
 def test_bf16_training_saves_exact_frozen_weights(make_model, tmp_path):
@@ -209,3 +220,36 @@ def test_training_runs_on_two_processes(encoder, tmp_path):
     run_python(*TWO_PROCESSES, "-m", "modeling_spare", *command, "--batch-tokens", 90, **ON_CPU)
     assert json.loads((tmp_path / "model" / "config.json").read_text())["detects"] == "triggers"
     assert len(AutoModel.from_pretrained(tmp_path / "model").schema.event_types) == 2
+
+
+def test_two_processes_agree_when_one_has_no_events_and_score_dev_once(encoder, tmp_path):
+    run_python(*TWO_PROCESSES, ROOT / "tests" / "distributed_worker.py", encoder, tmp_path, **ON_CPU)
+    first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in range(2))
+    assert first["before"] != second["before"] != first["after"] == second["after"] != first["before"]
+    assert first["scored"] == second["scored"] == [f"doc{seed}" for seed in range(5)]
+
+
+def test_small_data_gets_a_dev_split_a_span_limit_and_no_leaky_entities():
+    documents = [make_document(seed, 1) for seed in range(40)]
+    long = {"role": "Target", "start": 0, "end": 49}
+    documents += [{"text": "a " * 25, "events": [{"event_type": "Conflict.Attack", "arguments": [long]}]}] * 4
+    data = prepare(documents, None, [], None, seed=0)
+    assert len(data.dev) >= 6 and len(data.documents) + len(data.dev) == 44
+    assert not {d["text"] for d in data.dev} & {d["text"] for d in data.documents}
+    assert not any("entities" in document for document in data.documents)
+    whole = prepare(documents, [], [], None, seed=0)
+    assert (whole.dev, whole.max_span_words) == ([], 25)
+
+
+def test_training_stops_early_and_says_how_long_it_will_take(run, monkeypatch, caplog):
+    steps, real = [], SpareTrainer.evaluate
+
+    def evaluate(self, *args, **kwargs):
+        steps.append(self.state.global_step)
+        return {**real(self), "eval_score": 1 / len(steps)}
+
+    monkeypatch.setattr(SpareTrainer, "evaluate", evaluate)
+    with caplog.at_level(logging.INFO, "modeling_spare"):
+        run(num_train_epochs=10, dev=DEV[:1])
+    assert steps[-1] <= 5 * steps[0] + 1
+    assert "Stopping early" in caplog.text and "steps to go: about 1 min" in caplog.text

@@ -106,15 +106,7 @@ def assert_same_events(ours, theirs, tolerance=1e-3, threshold=0.35):
             assert one.get(key, threshold) == pytest.approx(other.get(key, threshold), abs=tolerance)
 
 
-TWO_PROCESSES = [
-    "-m",
-    "accelerate.commands.launch",
-    "--multi_gpu",
-    "--num_processes",
-    "2",
-    "--main_process_ip",
-    "127.0.0.1",
-]
+TWO_PROCESSES = ["-m", "accelerate.commands.launch", "--config_file", str(ROOT / "examples/accelerate/cpu.yaml")]
 ON_CPU = {"ACCELERATE_USE_CPU": "true", "OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo"}
 
 

@@ -11,14 +11,14 @@ import transformers
 
 from .. import __version__
 from ..documents import InputError
-from . import demo, evaluate, extract, schema, train
+from . import check, convert, demo, evaluate, extract, schema, train
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="spare", description="Find the events in a text, and who did what to whom.")
     parser.add_argument("--version", action="version", version=f"modeling-spare {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
-    for module in (extract, train, evaluate, schema, demo):
+    for module in (extract, train, evaluate, check, convert, schema, demo):
         command = commands.add_parser(
             module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
         )

@@ -10,23 +10,20 @@ from typing import Any
 from ..configuration_spare import ABLATIONS, SpareConfig
 from ..display.terminal import print_scores
 from ..documents import InputError
-from ..extraction.run import process_place
-from ..formats import read_documents
-from ..schema import Schema
+from ..formats import load_annotations
+from .data_options import add_data_options, data_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("train", type=Path, metavar="TRAIN", help="training documents, as JSON Lines or Parquet")
-    parser.add_argument("--dev", type=Path, help="documents that choose the best checkpoint and calibrate scores")
+    add_data_options(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER", help="a new folder for the model")
-    parser.add_argument("--model", help="the encoder or SPARE model to start from (default: FacebookAI/roberta-base)")
-    parser.add_argument("--schema", help="a schema file, wikievents or rams (default: inferred from TRAIN)")
-    parser.add_argument("--held-out", type=Path, help="further documents whose text must not be trained on")
-    parser.add_argument("--epochs", type=float, dest="num_train_epochs", metavar="N", help="default: 10")
-    parser.add_argument("--learning-rate", type=float, metavar="RATE", help="default: 4e-4 with LoRA, else 2e-5")
+    parser.add_argument(
+        "--epochs", type=float, dest="num_train_epochs", metavar="N", help="default: 3 to 30, by the data's size"
+    )
+    parser.add_argument("--learning-rate", type=float, metavar="RATE", help="default: 5e-4 with LoRA, else 2e-5")
     parser.add_argument("--lora-rank", type=int, metavar="N", help="0 fine-tunes every weight (default: 16)")
     parser.add_argument(
-        "--batch-tokens", type=int, metavar="N", help="tokens in a batch on each process (default: 600)"
+        "--batch-tokens", type=int, metavar="N", help="tokens in a batch on each process (default: 400)"
     )
     parser.add_argument("--seed", type=int, help="default: 42")
     parser.add_argument("--without", action="append", default=[], choices=ABLATIONS, help="an ablation of the paper")
@@ -44,10 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # Imported here, since the Trainer and PEFT take seconds to load and no other subcommand needs them.
+    # Imported here, since the Trainer and PEFT take seconds to load and most subcommands do not need them.
     from ..training import SpareTrainingArguments, train
 
-    names = ("model", "num_train_epochs", "learning_rate", "lora_rank", "batch_tokens", "seed", "data_name")
+    names = ("num_train_epochs", "learning_rate", "lora_rank", "batch_tokens", "seed", "data_name")
     options = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     if args.push_to_hub:
         options |= {"push_to_hub": True, "hub_model_id": args.push_to_hub, "hub_private_repo": not args.public}
@@ -62,19 +59,9 @@ def run(args: argparse.Namespace) -> int:
             nearest = difflib.get_close_matches(name, destinations, 1, 0)[0]
             raise InputError(f"--set {setting}: expected NAME=VALUE with a known name, such as {nearest}.")
         destinations[name][name] = _literal(value)
-    documents, dev, held_out = (list(read_documents(p)) if p else [] for p in (args.train, args.dev, args.held_out))
-    schema = Schema.load(args.schema) if args.schema else None
-    scores = train(
-        documents,
-        args.output,
-        dev,
-        schema=schema,
-        held_out=held_out,
-        as_adapter=args.as_adapter,
-        config=config,
-        **options,
-    )
-    if scores and process_place()[0] == 0:
+    data = data_from(args, load_annotations)
+    if scores := train(output=args.output, as_adapter=args.as_adapter, config=config, **data, **options):
+        print("Scores on dev, which also chose the checkpoint and its thresholds:")
         print_scores(scores, details=False)
     return 0
 

@@ -1,7 +1,7 @@
 """Tables for a terminal."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import regex
@@ -11,6 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ..documents import Span
+from ..evaluation.errors import Mistake
 from ..evaluation.scores import MEASURE_NAMES
 from ..schema import Schema
 
@@ -48,6 +49,12 @@ def print_scores(scores: dict[str, Any], details: bool) -> None:
                     for name, values in row[key].items():
                         part.add_row(_plain(name), *_score_cells(values))
     Console(width=None if sys.stdout.isatty() else 140).print(*tables)
+
+
+def print_mistakes(protocol: str, mistakes: Iterable[Mistake]) -> None:
+    print(f"{protocol.replace('_', ' ').capitalize()}: [[trigger]], <<argument>>")
+    for document, kind, label, context in mistakes:
+        print(_plain(f"{document}: {kind}: {label}"), _plain(context), sep="\n    ")
 
 
 def schema_table(schema: Schema) -> RenderableType:

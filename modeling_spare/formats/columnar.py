@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..documents import InputError
+from ..documents import Document, InputError
 from .rows import Columns, Row
 
 HUB_PREFIX = "hf://datasets/"
@@ -36,9 +36,10 @@ def read_dataset(source: str, split: str | None, columns: Columns) -> Iterator[R
     else:
         dataset = datasets.load_from_disk(source)
     if isinstance(dataset, dict):
-        if split not in dataset and (split is not None or len(dataset) > 1):
+        split = "dev" if split == "validation" and "dev" in dataset else split
+        if split not in dataset and len(dataset) > 1:
             raise InputError(f"{source} has the splits {', '.join(map(str, dataset))}. Choose one with --split.")
-        dataset = dataset[split or next(iter(dataset))]
+        dataset = dataset[split if split in dataset else next(iter(dataset))]
     if dataset.column_names:
         columns.resolve(dataset.column_names, source)
     yield from _numbered(dataset, source)
@@ -46,3 +47,11 @@ def read_dataset(source: str, split: str | None, columns: Columns) -> Iterator[R
 
 def _numbered(rows: Iterable[Any], name: str) -> Iterator[Row]:
     return (Row(f"{name}, row {number}", f"{name}:{number}", row) for number, row in enumerate(rows, 1))
+
+
+def write_documents_parquet(documents: Iterable[Document], path: Path) -> None:
+    import pyarrow.parquet
+
+    from .features import DOCUMENTS
+
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(list(documents), DOCUMENTS.arrow_schema), path)

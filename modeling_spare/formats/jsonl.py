@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 from ..documents import Document, InputError
+from .phee import from_phee
 from .rams import from_rams
 from .rows import Columns, Row
 from .wikievents import from_wikievents
@@ -12,6 +13,7 @@ from .wikievents import from_wikievents
 # Each corpus by a key that only its rows have.
 _CORPORA: dict[str, tuple[str, Callable[[dict[str, Any]], Document]]] = {
     "gold_evt_links": ("RAMS", from_rams),
+    "s_start": ("PHEE", from_phee),
     "event_mentions": ("WikiEvents", from_wikievents),
 }
 

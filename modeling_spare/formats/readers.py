@@ -7,28 +7,20 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..documents import Document, InputError
+from .brat import SUFFIXES as BRAT_SUFFIXES
 from .columnar import is_dataset, read_dataset, read_parquet
 from .delimited import read_delimited
 from .jsonl import read_jsonl
 from .rows import Columns, Record, Row
+from .text import read_text
 
 STANDARD_INPUT = "-"
 WORK_SUFFIX = ".unfinished"
 
 
-def _read_text(file: BinaryIO, name: str, columns: Columns) -> Iterator[Row]:
-    try:
-        text = file.read().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{name}: byte {error.start} is not UTF-8 text. Save the file as UTF-8.") from None
-    if "\0" in text:
-        raise InputError(f"{name} holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8 text.")
-    yield Row(name, name, text)
-
-
 READERS: dict[str, Callable[[BinaryIO, str, Columns], Iterator[Row | InputError]]] = {
-    "txt": _read_text,
-    "md": _read_text,
+    "txt": read_text,
+    "md": read_text,
     "csv": read_delimited,
     "tsv": read_delimited,
     "jsonl": read_jsonl,
@@ -94,9 +86,11 @@ class Corpus:
 
 
 def _files_in(folder: Path) -> Iterator[str]:
-    """All files at any depth in name order, but hidden ones, Windows' own, and those of an unfinished run."""
+    """All files at any depth in name order, but hidden ones, Windows' own, brat's, and those of an unfinished run."""
     for path in sorted(folder.iterdir()):
         if path.name.startswith((".", "~$", "__MACOSX")) or path.name.lower() in ("thumbs.db", "desktop.ini"):
+            continue
+        if path.suffix in (*BRAT_SUFFIXES, ".conf"):
             continue
         if not path.is_dir():
             yield str(path)

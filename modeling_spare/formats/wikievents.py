@@ -25,5 +25,5 @@ def from_wikievents(row: dict[str, Any]) -> Document:
     }
     # Rebuilt copies of the training set list only the arguments for some documents.
     if row.get("entities_source") != "arguments_only":
-        document["entities"] = list(entities.values())
+        document["entities"] = [{**span} for span in entities.values()]
     return document

@@ -8,7 +8,7 @@ from transformers import TrainingArguments
 
 from ..precision import has_fast_bf16
 
-LORA_RATE, FULL_RATE = 4e-4, 2e-5
+LORA_RATE, FULL_RATE = 5e-4, 2e-5
 
 
 @dataclass
@@ -17,7 +17,7 @@ class SpareTrainingArguments(TrainingArguments):
 
     Args:
         lora_rank: The rank of the LoRA adapter, or 0 to fine-tune every weight.
-        learning_rate: The encoder's rate. By default 4e-4 with LoRA and 2e-5 without. Cross-attention gets 1.5
+        learning_rate: The encoder's rate. By default 5e-4 with LoRA and 2e-5 without. Cross-attention gets 1.5
             times as much.
         head_learning_rate: The rate of the parts that are not pretrained.
         batch_tokens: The tokens in a batch on each process. It also caps a training passage.
@@ -30,13 +30,13 @@ class SpareTrainingArguments(TrainingArguments):
     lora_rank: int = 16
     learning_rate: float = 0.0
     head_learning_rate: float = 1e-3
-    batch_tokens: int = 600
+    batch_tokens: int = 400
     hidden_trigger_share: float = 0.1
     word_dropout: float = 0.03
     data_name: str = "Unnamed data"
     hub_private_repo: bool | None = True
     bf16: bool | None = None  # type: ignore[assignment]
-    num_train_epochs: float = 10
+    num_train_epochs: float = 5
     warmup_steps: float = 0.1
     weight_decay: float = 0.01
     logging_steps: float = 50

@@ -25,6 +25,7 @@ class Audit:
 def audit(sources: Sequence[TokenizedDocument], processor: SpareProcessor) -> Audit:
     faults: Counter[str] = Counter()
     for source in sources:
+        processor.parse(source.document, "training data")
         faults += _document_faults(source, processor)
     events = [event for source in sources for event in source.document["events"]]
     return Audit(len(sources), len(events), sum(len(event["arguments"]) for event in events), faults)

@@ -14,7 +14,6 @@ from ..modeling_spare import SpareForEventArgumentExtraction
 from ..schema import Schema
 from .lora import add_lora
 
-DEFAULT_ENCODER = "FacebookAI/roberta-base"
 _BY_TYPE = ("detector.type_scorer.queries.", "detector.type_scorer.classes.", "detector.trigger_types.")
 _FITTED = (
     "event_calibration",

@@ -11,8 +11,8 @@ from accelerate.utils import gather_object
 from safetensors.torch import load_file, save_file
 from transformers import Trainer, set_seed
 
-from ..documents import Document, parse_document
-from ..evaluation.protocols import DEFAULT_PROTOCOLS, report, require_events, run_protocol
+from ..documents import Document
+from ..evaluation.protocols import DEFAULT_PROTOCOLS, report, run_protocol
 from ..modeling_spare import SpareForEventArgumentExtraction
 from ..pipeline_spare import EventExtractionPipeline
 from ..processing_spare import SpareProcessor
@@ -21,11 +21,12 @@ from .arguments import SpareTrainingArguments
 from .audit import audit
 from .data import TrainingBatches
 from .lora import add_lora, has_lora, hold_frozen_in_bf16, trained_weights
+from .preparation import parse_annotated
 
 logger = logging.getLogger(__name__)
 TRAINED_FILE = "trained.safetensors"
 CROSS_ATTENTION_RATE = 1.5
-RECORDED_SETTINGS = ("num_train_epochs", "max_steps", "learning_rate", "lora_rank", "batch_tokens", "bf16", "seed")
+RECORDED_SETTINGS = ("num_train_epochs", "learning_rate", "lora_rank", "batch_tokens", "bf16", "seed")
 
 
 class SpareTrainer(Trainer):
@@ -47,26 +48,30 @@ class SpareTrainer(Trainer):
         **kwargs: Any,
     ) -> None:
         processor = SpareProcessor(model.config, model.tokenizer)
-        documents = _parse(train_dataset, "training data")
-        for document in documents:
-            processor.parse(document, "training data")
+        documents = parse_annotated(train_dataset, "training data")
         sources = [processor.tokenize(document) for document in documents]
         self.audit = audit(sources, processor)
         if args.should_log:
             logger.info("%s", self.audit)
         model.config.detects = _detectable(documents) if model.config.use_event_types else "nothing"
         model.config.knows_syntax = model.config.use_role_attention and any("syntax" in d for d in documents)
-        counts = {"data": args.data_name, "documents": self.audit.documents, "events": self.audit.events}
-        stage = {**counts, "settings": {name: getattr(args, name) for name in RECORDED_SETTINGS}}
-        model.config.training_history = [*(model.config.training_history or []), stage]
-        model.config.measured_scores = None
+        self._history = model.config.training_history or []
         set_seed(args.seed)
         if args.lora_rank and not has_lora(model):
             add_lora(model, args.lora_rank)
         if args.bf16:
             hold_frozen_in_bf16(model)
-        dev: Any = None if eval_dataset is None else _parse(eval_dataset, "dev data")
+        dev: Any = None if eval_dataset is None else parse_annotated(eval_dataset, "dev data")
         super().__init__(model, args, itemgetter(0), TrainingBatches(sources, processor, args), dev, **kwargs)
+
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        settings = {name: getattr(self.args, name) for name in RECORDED_SETTINGS}
+        if self.args.max_steps > 0:
+            settings = {"max_steps": self.args.max_steps, **settings, "num_train_epochs": None}
+        counts = {"data": self.args.data_name, "documents": self.audit.documents, "events": self.audit.events}
+        stage = {**counts, "settings": {name: value for name, value in settings.items() if value is not None}}
+        self.model.config.training_history, self.model.config.measured_scores = [*self._history, stage], None
+        return super().train(*args, **kwargs)
 
     def pipeline(self) -> EventExtractionPipeline:
         """A pipeline over the weights as they are now."""
@@ -77,7 +82,7 @@ class SpareTrainer(Trainer):
         self, eval_dataset: Any = None, ignore_keys: list[str] | None = None, metric_key_prefix: str = "eval"
     ) -> dict[str, float]:
         """Each process predicts its own share of the documents, so each is scored once."""
-        documents: Any = self.eval_dataset if eval_dataset is None else _parse(eval_dataset, "dev data")
+        documents: Any = self.eval_dataset if eval_dataset is None else parse_annotated(eval_dataset, "dev data")
         share, extract = documents[self.args.process_index :: self.args.world_size], self.pipeline()
         scores = report({name: gather_object(run_protocol(extract, share, name)) for name in DEFAULT_PROTOCOLS})
         f1 = {f"{name}_{measure}": value["f1"] for name in scores for measure, value in scores[name].items()}
@@ -140,6 +145,17 @@ class SpareTrainer(Trainer):
     def _finish_current_push(self) -> None:
         """Pushes never run in the background."""
 
+    def _save_rng_state(self, output_dir: str) -> None:
+        """The file that marks a checkpoint as whole is written next, so every process's part must be there first."""
+        super()._save_rng_state(output_dir)
+        self.accelerator.wait_for_everyone()
+
+    def _determine_best_metric(self, metrics: dict[str, float], trial: Any) -> bool:
+        """Of checkpoints that tie, as they often do on a small dev set, the later is the better."""
+        if self.state.best_metric is not None and metrics.get("eval_score") == self.state.best_metric:
+            self.state.best_metric = None
+        return super()._determine_best_metric(metrics, trial)
+
     def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
         saved = load_file(Path(resume_from_checkpoint) / TRAINED_FILE)
         for name, target in trained_weights(self.model).items():
@@ -148,12 +164,6 @@ class SpareTrainer(Trainer):
     def _load_best_model(self) -> None:
         self.accelerator.wait_for_everyone()
         self._load_from_checkpoint(str(self.state.best_model_checkpoint))
-
-
-def _parse(rows: Iterable[Any], name: str) -> list[Document]:
-    documents = [parse_document(row, f"{name}, item {index}", str(index)) for index, row in enumerate(rows)]
-    require_events(documents)
-    return documents
 
 
 def _detectable(documents: list[Document]) -> str:
