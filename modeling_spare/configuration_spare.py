@@ -10,6 +10,7 @@ from .schema import Schema
 
 CHECKPOINT_FORMAT = 1
 ENCODER_TYPES = ("roberta", "bert")
+CALIBRATED_FIELDS = ("event_calibration", "argument_calibration", "event_threshold", "argument_threshold")
 ABLATIONS = ("event_types", "role_attention", "prompts", "encoded_table")
 
 
@@ -25,6 +26,7 @@ class SpareConfig(PreTrainedConfig):
         context_tokens: The most tokens of neighbouring text on each side of the core.
         passage_tokens: The most core tokens under one graph.
         max_span_words: The longest argument, in words. A punctuation mark is a word.
+        dropout: The dropout of the transformer layers' outputs. By default, the encoder's own.
         graph_size: The width of the graph's nodes.
         graph_layers: The number of relational GCN layers.
         selector_size: The width of the span selector's trigger-word features.
@@ -57,6 +59,7 @@ class SpareConfig(PreTrainedConfig):
     context_tokens: int = 20
     passage_tokens: int = 1024
     max_span_words: int = 10
+    dropout: float | None = None
     graph_size: int = 128
     graph_layers: int = 3
     selector_size: int = 192
@@ -89,6 +92,8 @@ class SpareConfig(PreTrainedConfig):
         self.schema = self.schema or {"event_types": [{"name": "Event", "roles": ["Participant"]}]}
         self.schema = Schema.from_dict(self.schema).to_dict()
         self._check_encoder()
+        if self.dropout is not None:
+            self.encoder_config.hidden_dropout_prob = self.dropout
         super().__post_init__(**kwargs)
         # A checkpoint opened without the package has no other chance to register its task: `pipeline()` loads
         # the configuration first and looks the task up next.

@@ -70,14 +70,15 @@ def decode(
     slope, intercept = config.argument_calibration
     lowest = max(LOWEST_LOGIT, (float(torch.tensor(argument_threshold).logit(1e-6)) - intercept) / slope)
     for (row, column), logits in _logits_by_role(output, lowest).items():
-        event, source, window = findings[row].event, row_places[row].source, row_places[row].window
+        source, _, event = findings[row]
+        window = row_places[row].window
         for start, end, logit in select_spans(logits, lowest):
             start, end = start + window.start - 1, end + window.start - 1
             score = _score(logit, config.argument_calibration)
             # A row without a trigger is decoded in every window, so each answers for its own core.
             if score >= argument_threshold and (event["trigger"] or window.core_start <= start < window.core_end):
-                argument: Argument = {"role": schema.columns[column][1], **source.span(start, end)}
-                event["arguments"].append({**argument, "score": score})
+                role = schema.columns[column][1]
+                event["arguments"].append(Argument(role=role, **source.span(start, end), score=score))
     return findings
 
 

@@ -1,9 +1,13 @@
 """Inference-only linear layers for x86 processors, with their weights laid out once for oneDNN."""
 
+import os
 import platform
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
+
+_BEFORE_VNNI = ("SSE41", "AVX", "AVX2", "AVX512_CORE")
 
 
 def has_onednn(device: torch.device) -> bool:
@@ -12,6 +16,16 @@ def has_onednn(device: torch.device) -> bool:
         and platform.machine().lower() in ("x86_64", "amd64")
         and torch.backends.mkldnn.is_available()
     )
+
+
+def cpu_has(feature: Literal["bf16", "vnni"]) -> bool:
+    """Whether the processor has these instructions, and oneDNN's own limit, if one is set, allows them."""
+    names, without = {
+        "bf16": (("avx512_bf16", "amx_bf16"), (*_BEFORE_VNNI, "AVX2_VNNI", "AVX512_CORE_VNNI")),
+        "vnni": (("avx512_vnni", "avx_vnni"), _BEFORE_VNNI),
+    }[feature]
+    allowed = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper() not in without
+    return allowed and any(map(torch.cpu.get_capabilities().get, names))
 
 
 class Bf16Linear(nn.Module):
@@ -39,9 +53,8 @@ class Int8Linear(nn.Module):
         weight = linear.weight.detach().float()
         factors = (peaks.clamp(min=float(peaks.median()) + 1e-6) / weight.abs().amax(0).clamp(min=1e-6)).sqrt()
         weight = weight * factors
-        capabilities = torch.cpu.get_capabilities()
         # Without VNNI instructions, pairs of products are summed in 16 bits, which full-range weights overflow.
-        largest = 127 if capabilities.get("avx512_vnni") or capabilities.get("avx_vnni") else 63
+        largest = 127 if cpu_has("vnni") else 63
         self.scales = weight.abs().amax(1).clamp(min=1e-12) / largest
         self.packed = torch.ops.onednn.qlinear_prepack((weight / self.scales[:, None]).round_().to(torch.int8), None)
         self.zero_points = torch.zeros(len(weight), dtype=torch.long)

@@ -51,7 +51,7 @@ def assign(costs: Tensor, argument: Tensor, slot: Tensor) -> Tensor:
     columns = slot.unique(return_inverse=True)[1].cpu().numpy()
     pair = np.full((rows.max() + 1, columns.max() + 1), -1)
     pair[rows, columns] = np.arange(len(rows))
-    values = costs.double().nan_to_num().cpu().numpy()
+    values = costs.cpu().double().nan_to_num().numpy()
     matrix = np.where(pair >= 0, values[pair], np.inf)
     surcharge = values.sum() + 1
     rounds = [matrix + turn * surcharge for turn in range(np.bincount(columns).max())]

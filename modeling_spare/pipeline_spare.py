@@ -74,6 +74,8 @@ class EventExtractionPipeline(Pipeline):
         self.spare_processor = SpareProcessor(model.config, model.tokenizer)
         for loading_option in ("local_files_only", "torch_dtype"):
             kwargs.pop(loading_option, None)
+        if kwargs.get("device") is None and torch.mps.is_available() and not hasattr(model, "hf_device_map"):
+            kwargs["device"] = model.device  # Apple's GPUs are untested, so they are used only when asked for
         super().__init__(model, **kwargs)
         self.tokenizer = model.tokenizer
         self.precision = choose_precision(precision, self.device)
@@ -161,7 +163,7 @@ class EventExtractionPipeline(Pipeline):
         """
         self.model.save_pretrained(save_directory, **kwargs)
 
-    def push_to_hub(self, repo_id: str, **options: Any) -> Any:  # type: ignore[override]
+    def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Publish the model's complete checkpoint."""
         return self.model.push_to_hub(repo_id, **options)
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from .documents import InputError
-from .fast_linear import Bf16Linear, Int8Linear, has_onednn
+from .fast_linear import Bf16Linear, Int8Linear, cpu_has, has_onednn
 
 PRECISIONS = ("auto", "fp32", "bf16", "int8")
 Model = TypeVar("Model", bound=nn.Module)
@@ -19,8 +19,7 @@ def has_fast_bf16(device: torch.device) -> bool:
     """Whether the hardware multiplies bf16 itself. Emulated, it is slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = torch.cpu.get_capabilities()
-    return device.type == "cpu" and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    return device.type == "cpu" and cpu_has("bf16")
 
 
 def choose_precision(precision: str, device: torch.device) -> str:

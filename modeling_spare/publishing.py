@@ -41,7 +41,7 @@ def publish(
         if CARD in present and _has_own_words(Path(api.hf_hub_download(**place, filename=CARD, revision=revision))):
             files.pop(CARD, None)
         stale = [n for n in present if n not in files and "/" not in n and any(fnmatch(n, p) for p in replaces)]
-        operations = [
+        operations: list[Any] = [
             *(CommitOperationAdd(name, file) for name, file in files.items()),
             *map(CommitOperationDelete, stale),
         ]

@@ -150,6 +150,7 @@ def test_a_doccano_export_counts_utf16_units_and_a_schema_names_the_events(tmp_p
     [document], _, losses = read_annotations(path, {"Attack", "Rain"})
     assert summary(document) == [("Attack", "hit", [("Attacker", "Tam", None)]), ("Rain", "rain", [])]
     assert losses == {"relations between entities (left out)": 1}
+    assert summary(load_annotations(path, {"Rain"})[0]) == summary(document)
     with pytest.raises(InputError, match="no relations"):
         load_annotations(write_jsonl(tmp_path / "spans.jsonl", [{"text": "Tam", "label": [[0, 3, "Person"]]}]))
 

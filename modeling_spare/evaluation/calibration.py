@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+from ..configuration_spare import CALIBRATED_FIELDS, SpareConfig
 from ..documents import Document
 from ..pipeline_spare import EventExtractionPipeline
 from .outcomes import Outcome
@@ -15,8 +16,8 @@ from .scores import Floats, scored_predictions
 LOWEST_SCORE = 0.05
 
 
-def calibrate(extract: EventExtractionPipeline, dev: Sequence[Document]) -> None:
-    """Fit the model's calibration and thresholds to dev, and store them in its config."""
+def calibrate(extract: EventExtractionPipeline, dev: Sequence[Document], also: SpareConfig | None = None) -> None:
+    """Fit the model's calibration and thresholds to dev, and store them in its config and in `also`."""
     config = extract.model.config
     config.event_calibration = config.argument_calibration = (1.0, 0.0)
     given = run_protocol(extract, dev, "triggers_given", argument_threshold=LOWEST_SCORE)
@@ -25,6 +26,8 @@ def calibrate(extract: EventExtractionPipeline, dev: Sequence[Document]) -> None
     detected = run_protocol(extract, dev, "end_to_end", threshold=LOWEST_SCORE)
     if fitted := _fit(outcomes_of(detected, "trigger_c") or outcomes_of(detected, "event_type")):
         config.event_calibration, config.event_threshold = fitted
+    for name in CALIBRATED_FIELDS if also else ():
+        setattr(also, name, getattr(config, name))
 
 
 def _fit(outcomes: Sequence[Outcome]) -> tuple[tuple[float, float], float] | None:

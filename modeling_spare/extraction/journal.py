@@ -3,14 +3,18 @@
 import json
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..documents import InputError
 from ..formats.jsonl import to_line
 from ..formats.readers import WORK_SUFFIX
+
+POLL_SECONDS = 0.5
 
 
 class Journal:
@@ -42,6 +46,20 @@ class Journal:
     def mark(self, name: str) -> None:
         (self.folder / name).touch()
 
+    def report_until_finished(self, rank: int) -> None:
+        """Tell the first process that this one is done. It clears an earlier run's reports, so keep telling it."""
+        with suppress(FileNotFoundError):
+            while True:
+                self.mark(f"done-{rank}")
+                time.sleep(POLL_SECONDS)
+
+    def clear_reports(self) -> None:
+        for report in self.folder.glob("done-*"):
+            report.unlink()
+
+    def has_reports(self, processes: int) -> bool:
+        return all(self.has(f"done-{rank}") for rank in range(1, processes))
+
     def save_chunk(self, name: str, results: list[dict[str, Any]]) -> None:
         self._write(name, lambda file: file.writelines(map(to_line, results)))
 
@@ -56,8 +74,7 @@ class Journal:
         self.require_free_output()
         self.mark("written")
         (self.folder / "output").replace(self.output)
-        (self.folder / "written").unlink()
-        shutil.rmtree(self.folder)
+        shutil.rmtree(self.folder.rename(self.folder.with_name(f".{uuid.uuid4().hex}")))
 
     def _write(self, name: str, write: Callable[[BinaryIO], object]) -> None:
         partial = self.folder / f"{uuid.uuid4().hex}.partial"

@@ -24,7 +24,7 @@ from ..formats.readers import STANDARD_INPUT
 from ..formats.tables import Result, write_csv, write_parquet
 from ..pipeline_spare import EventExtractionPipeline
 from .chunks import Summary, chunks, digest, run_chunk
-from .journal import Journal
+from .journal import POLL_SECONDS, Journal
 
 logger = logging.getLogger(__name__)
 WRITERS: dict[str, Callable[[Iterable[Result], BinaryIO, Sequence[str]], None]] = {
@@ -82,7 +82,8 @@ def _run(extract: EventExtractionPipeline, corpus: Corpus, output: Path) -> Summ
     journal.open(_job(extract, plan))
 
     def done() -> int:
-        return sum(chunk.documents for chunk in plan if journal.has(chunk.name))
+        present = set(os.listdir(journal.folder))
+        return sum(chunk.documents for chunk in plan if chunk.name in present)
 
     total = sum(chunk.documents for chunk in plan)
     if (resumed := done()) and processes == 1:
@@ -94,14 +95,15 @@ def _run(extract: EventExtractionPipeline, corpus: Corpus, output: Path) -> Summ
             if index % processes == rank and not journal.has(planned.name):
                 journal.save_chunk(planned.name, run_chunk(extract, chunk))
                 progress.update(len(chunk) if processes == 1 else done() - progress.n)
-        journal.mark(f"process-{rank}-done")
         if rank:
+            journal.report_until_finished(rank)
             return summary
+        journal.clear_reports()
         if processes > 1:
             logger.info("Waiting for the other processes, which must all see %s.", journal.folder)
-        while done() < total or not all(journal.has(f"process-{other}-done") for other in range(processes)):
+        while not journal.has_reports(processes):
             progress.update(done() - progress.n)
-            time.sleep(0.5)
+            time.sleep(POLL_SECONDS)
         progress.update(total - progress.n)
     results = (summary.count(result) for chunk in plan for result in journal.read_chunk(chunk.name))
     journal.finish(lambda file: WRITERS[output.suffix.lower()](results, file, corpus.columns.keep))

@@ -1,7 +1,7 @@
 """What annotation tools have in common: labelled spans, and labelled links between them."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -87,9 +87,15 @@ class SpanGraph:
         return graph
 
 
-def mark_events(graphs: Iterable[SpanGraph], event_types: Collection[str] | None) -> None:
-    """For tools that do not tell triggers from entities. By default, a label that links start from is an event type."""
-    if event_types is None:
-        event_types = {g.nodes[link.source].label for g in graphs for link in g.links if link.source in g.nodes}
+def mark_events(graphs: Sequence[SpanGraph], known: Collection[str] | None) -> None:
+    """For tools that do not tell triggers from entities: a label that links start from is an event type.
+
+    Where `known` names the event types, a further label is one only if no link ends at it. So relations between
+    entities make no events, and an event of an unknown type still counts.
+    """
+    links = [(g.nodes.get(link.source), g.nodes.get(link.target)) for g in graphs for link in g.links]
+    event_types = {source.label for source, _ in links if source}
+    if known is not None:
+        event_types = (event_types - {target.label for _, target in links if target}) | set(known)
     for graph in graphs:
         graph.nodes = {key: node._replace(is_event=node.label in event_types) for key, node in graph.nodes.items()}

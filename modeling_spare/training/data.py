@@ -23,6 +23,7 @@ class TrainingBatches(torch.utils.data.Dataset[dict[str, Any]]):
         self, sources: Sequence[TokenizedDocument], processor: SpareProcessor, args: SpareTrainingArguments
     ) -> None:
         self.sources, self.processor, self.args = sources, processor, args
+        self.seed = args.seed if args.data_seed is None else args.data_seed
         self.labeller = Labeller(processor, sources)
         passages = [passage for source in sources for passage in processor.split(source, 1, args.batch_tokens)]
         if not passages:
@@ -33,7 +34,7 @@ class TrainingBatches(torch.utils.data.Dataset[dict[str, Any]]):
 
     def set_epoch(self, epoch: int) -> None:
         self.epoch = epoch
-        random = np.random.default_rng([self.args.seed, epoch])
+        random = np.random.default_rng([self.seed, epoch])
         passages = [
             passage
             for source in self.sources
@@ -51,7 +52,7 @@ class TrainingBatches(torch.utils.data.Dataset[dict[str, Any]]):
         return self.size
 
     def __getitem__(self, index: int) -> dict[str, Any]:
-        random = np.random.default_rng([self.args.seed, self.epoch, index, 1])
+        random = np.random.default_rng([self.seed, self.epoch, index, 1])
         inputs = self.labeller(self.batches[index], self.args.hidden_trigger_share, random)
         text = inputs["text"]
         is_word = text.word_sentence >= 0

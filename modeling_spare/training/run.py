@@ -121,9 +121,7 @@ def _syntax_teacher(source: str, args: SpareTrainingArguments) -> EventExtractio
 def _calibrate(trainer: SpareTrainer, data: Prepared) -> dict[str, Any]:
     """Store the calibration and the dev scores in the trained model's config, and return the scores."""
     extract, config = trainer.pipeline(), trainer.model.config
-    calibrate(extract, data.dev)
-    for name in ("event_calibration", "event_threshold", "argument_calibration", "argument_threshold"):
-        setattr(config, name, getattr(extract.model.config, name))
+    calibrate(extract, data.dev, config)
     scores = evaluate_model(extract, data.dev)
     config.measured_scores = card_scores(scores, trainer.args.data_name, "dev")
     return scores

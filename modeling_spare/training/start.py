@@ -9,21 +9,13 @@ from torch import Tensor
 from transformers.utils import cached_file
 
 from ..adapter import ADAPTER_FILE, load_encoder, plain_name
-from ..configuration_spare import SpareConfig, read_config
+from ..configuration_spare import CALIBRATED_FIELDS, SpareConfig, read_config
 from ..modeling_spare import SpareForEventArgumentExtraction
 from ..schema import Schema
 from .lora import add_lora
 
 _BY_TYPE = ("detector.type_scorer.queries.", "detector.type_scorer.classes.", "detector.trigger_types.")
-_FITTED = (
-    "event_calibration",
-    "argument_calibration",
-    "event_threshold",
-    "argument_threshold",
-    "adapter",
-    "detects",
-    "measured_scores",
-)
+_FITTED = (*CALIBRATED_FIELDS, "adapter", "detects", "measured_scores")
 
 
 class Start(NamedTuple):
