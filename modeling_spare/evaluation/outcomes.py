@@ -64,7 +64,10 @@ def _match(
 
 
 def _score(event: Event, argument: Argument | None) -> float | None:
-    return event.get("score") if argument is None else argument.get("score")
+    """The probability that the item is right. An argument's own score is conditional on its event."""
+    if argument is None:
+        return event.get("score")
+    return argument["score"] * event.get("score", 1.0) if "score" in argument else None
 
 
 def _trigger_key(event: Event) -> tuple[int, int] | None:

@@ -9,6 +9,7 @@ from transformers import TrainingArguments
 from ..precision import has_fast_bf16
 
 LORA_RATE, FULL_RATE = 5e-4, 2e-5
+LORA_DECAY, FULL_DECAY = 0.5, 0.01
 
 
 @dataclass
@@ -19,6 +20,7 @@ class SpareTrainingArguments(TrainingArguments):
         lora_rank: The rank of the LoRA adapter, or 0 to fine-tune every weight.
         learning_rate: The encoder's rate. By default 5e-4 with LoRA and 2e-5 without. Cross-attention gets 1.5
             times as much.
+        weight_decay: By default 0.5 with LoRA, where it pulls the encoder back to its start, and 0.01 without.
         head_learning_rate: The rate of the parts that are not pretrained.
         batch_tokens: The tokens in a batch on each process. It also caps a training passage.
         hidden_trigger_share: How often a window also gets a row without a trigger for an event type near it.
@@ -38,7 +40,7 @@ class SpareTrainingArguments(TrainingArguments):
     bf16: bool | None = None  # type: ignore[assignment]
     num_train_epochs: float = 5
     warmup_steps: float = 0.1
-    weight_decay: float = 0.01
+    weight_decay: float | None = None  # type: ignore[assignment]
     logging_steps: float = 50
     save_total_limit: int | None = 2
     ddp_find_unused_parameters: bool | None = True  # a batch without events leaves the decoder unused
@@ -46,6 +48,8 @@ class SpareTrainingArguments(TrainingArguments):
 
     def __post_init__(self) -> None:
         self.learning_rate = self.learning_rate or (LORA_RATE if self.lora_rank else FULL_RATE)
+        if self.weight_decay is None:
+            self.weight_decay = LORA_DECAY if self.lora_rank else FULL_DECAY
         accelerator = None if self.use_cpu else torch.accelerator.current_accelerator(check_available=True)
         self.use_cpu = accelerator is None
         if self.bf16 is None:

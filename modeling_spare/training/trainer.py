@@ -26,7 +26,7 @@ from .preparation import parse_annotated
 logger = logging.getLogger(__name__)
 TRAINED_FILE = "trained.safetensors"
 CROSS_ATTENTION_RATE = 1.5
-RECORDED_SETTINGS = ("num_train_epochs", "learning_rate", "lora_rank", "batch_tokens", "bf16", "seed")
+RECORDED_SETTINGS = ("num_train_epochs", "learning_rate", "weight_decay", "lora_rank", "batch_tokens", "bf16", "seed")
 
 
 class SpareTrainer(Trainer):
@@ -98,7 +98,7 @@ class SpareTrainer(Trainer):
             groups: dict[tuple[float, float], list[torch.Tensor]] = {}
             for name, parameter in self.model.named_parameters():
                 if parameter.requires_grad:
-                    decay = self.args.weight_decay if parameter.dim() > 1 else 0.0
+                    decay = (self.args.weight_decay or 0.0) if parameter.dim() > 1 else 0.0
                     groups.setdefault((self._rate(name), decay), []).append(parameter)
             optimizer, options = self.get_optimizer_cls_and_kwargs(self.args, self.model)
             settings = [{"params": group, "lr": lr, "weight_decay": decay} for (lr, decay), group in groups.items()]

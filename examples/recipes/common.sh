@@ -1,0 +1,33 @@
+# Shared by the recipes. Run them from the repository's root as: bash examples/recipes/NAME.sh DATA RUNS
+#   DATA holds the releases, in the folders wikievents, rams, ud_ewt, phee and brat/genia2013.
+#   RUNS gets the Parquet files, the models and their scores. A recipe that was interrupted resumes.
+set -euo pipefail
+DATA=${1:?give the folder of the releases} RUNS=${2:?give a folder for the results}
+
+# build BUILDER RELEASE: the corpus as Parquet, in RUNS/data/BUILDER
+build() {
+  [ -f "$RUNS/data/$1/test.parquet" ] || python -m "datasets_scripts.$1" "$DATA/$2" "$RUNS/data/$1"
+}
+
+# grammar NAME ENCODER: one epoch on UD clauses, which teaches the decoder and role attention's tagger
+grammar() {
+  build ud_clauses ud_ewt
+  [ -f "$RUNS/$1/config.json" ] || spare train "$RUNS/data/ud_clauses/train.parquet" -o "$RUNS/$1" \
+    --model "$2" --schema examples/recipes/ud_clauses.json --data-name "UD English EWT" --no-dev --as-adapter \
+    --epochs 1 --batch-tokens 400 --learning-rate 6e-4 --set weight_decay=0.01 \
+    --set hidden_trigger_share=0 --set word_dropout=0
+}
+
+# fit NAME CORPUS OPTION...: train on a corpus, choosing by dev and keeping test text out
+fit() {
+  build "$2" "$2"
+  local corpus=$RUNS/data/$2
+  [ -f "$RUNS/$1/config.json" ] || spare train "$corpus/train.parquet" -o "$RUNS/$1" \
+    --dev "$corpus/dev.parquet" --held-out "$corpus/test.parquet" "${@:3}"
+}
+
+# score NAME CORPUS SPLIT: every protocol, with plots
+score() {
+  spare evaluate "$RUNS/data/$2/$3.parquet" --model "$RUNS/$1" --plots "$RUNS/plots/$1-$3" \
+    --protocol triggers_given --protocol types_given --protocol end_to_end | tee "$RUNS/$1-$3.txt"
+}
