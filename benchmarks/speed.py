@@ -1,14 +1,9 @@
-"""Speed and memory, as ratios to the bare encoder: python -m benchmarks.speed ARTICLE... [--train DOCUMENTS]
-
-Each pair of timings alternates, and the best of each side counts, so that a noisy neighbour spoils neither.
-"""
+"""Speed and memory, as ratios to the bare encoder: python -m benchmarks.speed ARTICLE... [--wikievents RELEASE]"""
 
 import argparse
 import copy
 import functools
-import math
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -25,25 +20,15 @@ from modeling_spare.pipeline_spare import load_pipeline
 from modeling_spare.precision import PRECISIONS, autocast
 from modeling_spare.training import SpareTrainer, SpareTrainingArguments, start_model
 
+from . import interfaces
 from .processes import peak_memory, run_python
+from .timing import best_times
 from .workloads import Workloads
 
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
 BLOCK_TOKENS, BLOCKS = 256, 8
 # TabEAE, given the triggers, against the same bare pass.
 TABEAE_SLOWDOWN = 11.6
-
-
-def best_times(repeats: int, *jobs: Callable[[], object]) -> list[float]:
-    best = [math.inf] * len(jobs)
-    for _ in range(repeats):
-        for index, job in enumerate(jobs):
-            start = time.perf_counter()
-            job()
-            if torch.cuda.is_available():
-                torch.cuda.synchronize()
-            best[index] = min(best[index], time.perf_counter() - start)
-    return best
 
 
 def token_ids(extract: EventExtractionPipeline, texts: Sequence[str]) -> torch.Tensor:
@@ -57,12 +42,11 @@ def throughput(extract: EventExtractionPipeline, encoder: Any, workloads: Worklo
     kinds = {"news articles": workloads.articles, "2,000 sentences": workloads.sentences(2000)}
     kinds[f"one text of {workloads.long_words:,} words"] = [workloads.long_text()]
     for name, texts in kinds.items():
-        repeats = 3 if texts is workloads.articles else 1
-        bare, ours = best_times(repeats, lambda: encoder(blocks), functools.partial(extract, texts))
-        bare_rate, rate = (
-            blocks.numel() / min(bare, *best_times(1, lambda: encoder(blocks))),
-            len(token_ids(extract, texts)) / ours,
+        bare = functools.partial(encoder, blocks)
+        before, ours, after = best_times(
+            3 if texts is workloads.articles else 1, bare, functools.partial(extract, texts), bare
         )
+        bare_rate, rate = blocks.numel() / min(before, after), len(token_ids(extract, texts)) / ours
         print(
             f"{name}: {rate:,.0f} tokens/s, {rate / bare_rate:.2f} times the bare fp32 pass ({bare_rate:,.0f}), "
             f"{rate / bare_rate * TABEAE_SLOWDOWN:.0f} times TabEAE"
@@ -102,9 +86,9 @@ def start_up(article: Path, precision: str) -> None:
 
 
 def memory(workloads: Workloads, precision: str) -> None:
-    for count in (500, 5000):
-        peak = peak_memory(workloads.sentences(count), precision)
-        print(f"spare extract of {count:,} sentences: peak memory {peak:.2f} GB")
+    for count in (2000, 20_000):
+        peak = peak_memory(workloads.sentences(count, most_words=12), precision)
+        print(f"spare extract of {count:,} short texts: peak memory {peak:.2f} GB")
 
 
 def training(extract: EventExtractionPipeline, encoder: Any, documents: Path) -> None:
@@ -140,13 +124,25 @@ def training(extract: EventExtractionPipeline, encoder: Any, documents: Path) ->
 
 
 def main() -> None:
-    parts = ("throughput", "latency", "start-up", "memory", "training")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("articles", nargs="+", type=Path, help="news articles as text files")
-    parser.add_argument("--train", type=Path, help="WikiEvents training documents, to time training on")
+    parser.add_argument("--wikievents", type=Path, help="that release's folder, for training, tools and accuracy")
     parser.add_argument("--precision", choices=PRECISIONS, default="auto")
     parser.add_argument("--long-words", type=int, default=200_000, help="the length of the one long text")
-    parser.add_argument("--only", action="append", choices=parts)
+    jobs: dict[str, Callable[[], object]] = {
+        "throughput": lambda: throughput(extract, encoder, workloads),
+        "latency": lambda: latency(extract, encoder, workloads),
+        "start-up": lambda: start_up(args.articles[0], args.precision),
+        "memory": lambda: memory(workloads, args.precision),
+        "command": lambda: interfaces.command(extract, workloads.sentences(500)),
+        "forward": lambda: interfaces.forward(extract, workloads.sentences(50)),
+    }
+    with_corpus: dict[str, Callable[[], object]] = {
+        "tools": lambda: interfaces.corpus_tools(args.wikievents),
+        "accuracy": lambda: interfaces.accuracy(extract, args.wikievents),
+        "training": lambda: training(extract, encoder, args.wikievents / "train.jsonl"),
+    }
+    parser.add_argument("--only", action="append", choices=[*jobs, *with_corpus])
     args = parser.parse_args()
     transformers.logging.disable_progress_bar()
     workloads = Workloads([d["text"] for path in args.articles for d in read_documents(path)], args.long_words)
@@ -154,15 +150,8 @@ def main() -> None:
     with quiet_loading():
         encoder = transformers.AutoModel.from_pretrained(DEFAULT_ENCODER, add_pooling_layer=False).to(extract.device)
     print(f"{extract.device}, {torch.get_num_threads()} threads, {extract.precision}, torch {torch.__version__}")
-    jobs: list[Callable[[], object]] = [
-        lambda: throughput(extract, encoder, workloads),
-        lambda: latency(extract, encoder, workloads),
-        lambda: start_up(args.articles[0], args.precision),
-        lambda: memory(workloads, args.precision),
-        lambda: training(extract, encoder, args.train) if args.train else None,
-    ]
-    for name, job in zip(parts, jobs, strict=True):
-        if name in (args.only or parts):
+    for name, job in (jobs | with_corpus if args.wikievents else jobs).items():
+        if not args.only or name in args.only:
             job()
 
 

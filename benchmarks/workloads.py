@@ -11,12 +11,12 @@ class Workloads:
     articles: list[str]
     long_words: int
 
-    def sentences(self, count: int) -> list[str]:
+    def sentences(self, count: int, most_words: int = 1000) -> list[str]:
         found = []
         for text in self.articles:
             words = split_words(text)
             found += [text[words.starts[a] : words.ends[b - 1]] for a, b in pairwise(split_sentences(text, words))]
-        return list(islice(cycle(found), count))
+        return list(islice(cycle(text for text in found if len(text.split()) <= most_words), count))
 
     def long_text(self) -> str:
         whole = "\n\n".join(self.articles)

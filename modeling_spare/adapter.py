@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import torch
+from huggingface_hub import try_to_load_from_cache
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
@@ -29,6 +30,10 @@ def load_encoder(config: SpareConfig, identity: Mapping[str, Any], **hub_options
     name, hub_options = identity["encoder"], {**hub_options, "revision": identity["revision"]}
     with quiet_loading():
         encoder = AutoModel.from_pretrained(name, add_pooling_layer=False, dtype=torch.float32, **hub_options)
+    if identity["revision"] and not hub_options.get("force_download"):
+        # A commit never changes, so its cached tokenizer needs none of the loader's calls to the Hub.
+        cached = try_to_load_from_cache(name, "tokenizer.json", hub_options.get("cache_dir"), identity["revision"])
+        hub_options["local_files_only"] = hub_options.get("local_files_only") or isinstance(cached, str)
     tokenizer = load_tokenizer(name, config, **hub_options)
     weights = encoder.state_dict(prefix="encoder.")
     vocabulary = tokenizer.get_vocab()

@@ -32,17 +32,30 @@ class TableDecoder(nn.Module):
         memory: Tensor,
         links: TriggerLinks,
     ) -> Tensor:
-        """From first to last cell states [cells, hidden], reading `memory` [words, hidden]."""
-        structure = (~table.visibility() * EXCLUDED)[:, None]
+        """From first to last cell states [cells, hidden], reading `memory` [words, hidden].
+
+        Nothing reads the header after the last layer, so that layer updates only the rows' cells.
+        """
         windows = BlockPacking(text.window_words[table.table_window])
         memory = windows.grow(memory.index_select(0, windows.counting_from(text.words.starts[table.table_window])))
+        structure = table.cells.shrink(table.cells.unpad(~table.visibility() * EXCLUDED))
         distance = nn.functional.pad(links.distance, (0, windows.width - links.distance.shape[1]))
-        distance = table.cells.pad(distance[table.row] * (table.row >= 0)[:, None])
-        sharpness = -0.5 * (-2 * self.log_width.float()).exp()
-        nearness = torch.addcmul(windows.key_bias, distance[:, None].float().square(), sharpness[:, None, None])
-        cells = table.cells.grow(cells)
+        squares = (distance[table.row] * (table.row >= 0)[:, None]).float().square()
+        sharpness = (-0.5 * (-2 * self.log_width.float()).exp())[:, None, None]
+
+        def biases(packing: BlockPacking, chosen: Tensor | slice) -> tuple[Tensor, Tensor]:
+            nearness = torch.addcmul(windows.key_bias, packing.pad(squares[chosen])[:, None], sharpness)
+            return packing.pad(structure[chosen])[:, None], nearness
+
+        packing, cells = table.cells, table.cells.grow(cells)
+        within, across = biases(packing, slice(None))
+        in_rows = (table.row >= 0).nonzero()[:, 0]
         for layer, cross_attention in zip(layers, self.cross_attention, strict=True):
-            cells = attend(layer.attention, cells, table.cells, structure).hidden
-            cells = attend(cross_attention, cells, table.cells, nearness, (memory, windows)).hidden
-            cells = feed_forward(layer, cells)
-        return table.cells.shrink(cells)
+            asking = cells
+            if layer is layers[-1]:
+                packing = BlockPacking(table.table_rows.lengths + table.table_slots.lengths)
+                asking, (within, across) = packing.grow(cells.index_select(0, in_rows)), biases(packing, in_rows)
+            asking = attend(layer.attention, asking, packing, within, (cells, table.cells)).hidden
+            asking = attend(cross_attention, asking, packing, across, (memory, windows)).hidden
+            cells = feed_forward(layer, asking)
+        return cells.new_zeros(len(table.row), cells.shape[1]).index_copy(0, in_rows, packing.shrink(cells))

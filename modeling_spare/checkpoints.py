@@ -80,7 +80,9 @@ class SparePreTrainedModel(PreTrainedModel):
                 trained = load_file(str(cached_file(source, ADAPTER_FILE, **cache, **location)))
                 encoder = load_encoder(config, config.adapter, **cache)
                 weights = encoder.weights | {k: v.float() for k, v in trained.items()}
-                model, report = cls._from_weights(config, merge_lora(weights), **kwargs)
+                # While any weight still points into the encoder's file, all of that file stays in memory.
+                weights = {k: v.clone() if v is weights[k] else v for k, v in merge_lora(weights).items()}
+                model, report = cls._from_weights(config, weights, **kwargs)
                 model.tokenizer = encoder.tokenizer
                 model.config.name_or_path = model.name_or_path = source
         except SafetensorError as error:

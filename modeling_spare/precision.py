@@ -29,7 +29,7 @@ def choose_precision(precision: str, device: torch.device) -> str:
         raise InputError(f"int8 needs an x86 processor, and the device is {device}. Use another precision.")
     if precision != "auto":
         return precision
-    return "bf16" if has_fast_bf16(device) else "fp32"
+    return "bf16" if has_fast_bf16(device) else "int8" if has_onednn(device) else "fp32"
 
 
 def transformer_linears(model: nn.Module) -> dict[str, nn.Linear]:
