@@ -22,10 +22,10 @@ from .processing_spare import Passage, SpareProcessor, TokenizedDocument, batch_
 
 TASK = "event-extraction"
 DEFAULT_MODEL = str(Path(__file__).parent / "pretrained" / "wikievents-base")
-CPU_BATCH_TOKENS = 1536
+CPU_BATCH_TOKENS = 768
 GPU_BATCH_TOKENS = 16384
 # Inputs are read this many batches ahead, so that passages of like size can run together.
-BATCHES_AHEAD = 16
+BATCHES_AHEAD = 32
 _SAMPLE = (
     "Police arrested two men on Tuesday, after a fire at the harbour (the city's third since 2019) hurt 14 people. "
     '"We do not yet know why it began," the mayor said. Prices rose by 3.5%, and the U.N. sent well-trained doctors.'

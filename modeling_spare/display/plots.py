@@ -33,7 +33,8 @@ def plot(compared: Compared, title: str) -> Figure:
         axes.tick_params(axis="x", labelsize=8)
     last.plot([0, 1], [0, 1], color="lightgray")
     for measure, label in (("trigger_c", "Events"), ("arg_c", "Arguments")):
-        if bins := reliability(outcomes_of(compared, measure)):
+        bins = reliability(outcomes_of(compared, measure))
+        if bins and bins[0].score < 1:  # given events all score 1
             scores, accuracies, _ = zip(*bins, strict=True)
             last.plot(scores, accuracies, marker="o", label=f"{label}, error {calibration_error(bins):.3f}")
             last.legend()

@@ -1,0 +1,12 @@
+# The paper's table 4 at base size, on one short schedule. CORPUS=rams gives its other half. Not yet run.
+. "$(dirname "$0")/common.sh"
+
+corpus=${CORPUS:-wikievents}
+settings=(--model FacebookAI/roberta-base --schema "$corpus" --as-adapter --epochs 3 --batch-tokens 480)
+[ "$corpus" = rams ] && settings+=(--set window_tokens=320 --set context_tokens=90)
+for part in nothing event_types role_attention prompts encoded_table; do
+  without=()
+  [ "$part" = nothing ] || without=(--without "$part")
+  fit "$corpus-without-$part" "$corpus" "${settings[@]}" "${without[@]}"
+  score "$corpus-without-$part" "$corpus" test
+done
