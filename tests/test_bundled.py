@@ -40,7 +40,7 @@ def test_an_event_at_the_end_of_a_long_text_is_found(bundled):
 
 
 def test_an_event_is_found_once_wherever_the_window_ends(bundled):
-    texts = [CALM * before + KILLING + " " + CALM * 3 for before in range(12, 17)]
+    texts = [CALM * 14 + "It was mild. " * more + KILLING + " " + CALM * 3 for more in range(4)]
     processor = bundled.spare_processor
     edges = set()
     for text in texts:

@@ -96,7 +96,7 @@ def test_incomplete_documents_are_not_scored_end_to_end(extract):
 
 def test_the_evaluate_metric_gives_the_same_scores():
     gold = [event("A", 1, ("R", 0), ("S", 2))]
-    for predicted in ([event("A", 1, ("R", 0))], [event("A", None, ("R", 0))], []):
+    for predicted in ([event("A", 1, ("R", 0))], [event("A", None, ("R", 0)), event("B", None)], []):
         expected = score_predictions(documents(predicted), documents(gold))
         assert metric.EventMetric().compute(predictions=[predicted], references=[gold]) == expected
     assert evaluate.load(metric.__file__).compute(predictions=[gold], references=[gold])["arg_c"]["f1"] == 1

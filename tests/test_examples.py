@@ -24,7 +24,7 @@ def test_the_readmes_command_prints_its_events(capsys, monkeypatch):
     monkeypatch.chdir(ROOT)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("COLUMNS", "120")
-    assert main(shlex.split(blocks(README, "sh")[0].split("spare ")[-1])) == 0
+    assert main([*shlex.split(blocks(README, "sh")[0].split("spare ")[-1]), "--precision", "fp32"]) == 0
     printed = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out)
 
     def without_scores(text):

@@ -1,6 +1,7 @@
 import json
 import logging
 
+import datasets
 import numpy as np
 import pytest
 import torch
@@ -253,3 +254,10 @@ def test_training_stops_early_and_says_how_long_it_will_take(run, monkeypatch, c
         run(num_train_epochs=10, dev=DEV[:1])
     assert steps[-1] <= 5 * steps[0] + 1
     assert "Stopping early" in caplog.text and "steps to go: about 1 min" in caplog.text
+
+
+def test_the_trainer_alone_takes_a_dataset_and_scores_each_epoch(make_model, tmp_path):
+    args = SpareTrainingArguments(str(tmp_path), eval_strategy="epoch", num_train_epochs=2, disable_tqdm=True)
+    trainer = SpareTrainer(make_model(), args, datasets.Dataset.from_list(TRAIN), DEV[:1])
+    trainer.train()
+    assert [entry["epoch"] for entry in trainer.state.log_history if "eval_score" in entry] == [1, 2]

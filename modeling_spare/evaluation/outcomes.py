@@ -65,9 +65,11 @@ def _match(
 
 def _score(event: Event, argument: Argument | None) -> float | None:
     """The probability that the item is right. An argument's own score is conditional on its event."""
+    of_event = event.get("score")
     if argument is None:
-        return event.get("score")
-    return argument["score"] * event.get("score", 1.0) if "score" in argument else None
+        return of_event
+    own = argument.get("score")
+    return own if own is None or of_event is None else own * of_event
 
 
 def _trigger_key(event: Event) -> tuple[int, int] | None:
@@ -76,7 +78,7 @@ def _trigger_key(event: Event) -> tuple[int, int] | None:
 
 
 def _best_by_type(events: Sequence[Event]) -> list[_Item]:
-    return [(event["event_type"], event, None) for event in sorted(events, key=lambda event: event.get("score", 1))]
+    return [(event["event_type"], event, None) for event in sorted(events, key=lambda event: event.get("score") or 0)]
 
 
 def _triggers(events: Sequence[Event], typed: bool) -> list[_Item]:

@@ -42,7 +42,7 @@ def card_scores(scores: dict[str, Any], data: str, split: str) -> list[dict[str,
             "data": data,
             "split": split,
             "measure": f"{MEASURE_NAMES[measure]}, {protocol.replace('_', ' ')}",
-            "f1": round(row["f1"], 4),
+            "f1": round(row["f1"], 3),
         }
         for protocol, measures in scores.items()
         for measure, row in measures.items()
