@@ -12,6 +12,7 @@ CHECKPOINT_FORMAT = 1
 ENCODER_TYPES = ("roberta", "bert")
 CALIBRATED_FIELDS = ("event_calibration", "argument_calibration", "event_threshold", "argument_threshold")
 ABLATIONS = ("event_types", "role_attention", "prompts", "encoded_table")
+_LEAST = {"decoder_layers": 0, "window_tokens": 1, "context_tokens": 0, "passage_tokens": 1, "max_span_words": 1}
 
 
 class SpareConfig(PreTrainedConfig):
@@ -91,6 +92,9 @@ class SpareConfig(PreTrainedConfig):
             self.encoder_config = AutoConfig.for_model(**(self.encoder_config or {"model_type": "roberta"}))
         self.schema = self.schema or {"event_types": [{"name": "Event", "roles": ["Participant"]}]}
         self.schema = Schema.from_dict(self.schema).to_dict()
+        for name, least in _LEAST.items():
+            if not isinstance(value := getattr(self, name), int) or value < least:
+                raise InputError(f"{name} must be a whole number from {least} up, got {value!r}.")
         self._check_encoder()
         if self.dropout is not None:
             self.encoder_config.hidden_dropout_prob = self.dropout

@@ -12,7 +12,7 @@ from scipy.special import expit
 from .configuration_spare import SpareConfig
 from .documents import Argument, Event
 from .modeling_spare import SpareOutput
-from .processing_spare import GivenRow, PlacedWindow, TokenizedDocument
+from .passages import GivenRow, PlacedWindow, TokenizedDocument
 from .schema import Schema
 
 # Spans with lower log odds against the null span are never arguments, and too weak to matter as rivals.

@@ -17,8 +17,9 @@ from .configuration_spare import SpareConfig, read_config
 from .decoding import Finding, assemble, decode
 from .documents import Event, InputError
 from .modeling_spare import SpareForEventArgumentExtraction, SpareOutput
+from .passages import Passage, TokenizedDocument, batch_passages, given_rows, place_windows
 from .precision import autocast, choose_precision, fast_copy
-from .processing_spare import Passage, SpareProcessor, TokenizedDocument, batch_passages, given_rows, place_windows
+from .processing_spare import SpareProcessor
 
 TASK = "event-extraction"
 DEFAULT_MODEL = str(Path(__file__).parent / "pretrained" / "wikievents-base")

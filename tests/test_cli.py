@@ -43,6 +43,7 @@ def test_extract_overwrites_nothing(spare, dev):
 
 
 def test_missing_files_and_wrong_models_are_explained(spare, dev, encoder, tmp_path):
+    assert "--device gpu cannot be used" in spare("extract", dev, "--device", "gpu", status=1)
     assert "nowhere.txt does not exist" in spare("extract", "nowhere.txt", status=1)
     assert "roberta model, not a SPARE one" in spare("extract", dev, "--model", encoder, status=1)
     assert "Cannot open the model" in spare("extract", dev, "--model", tmp_path / "nowhere", status=1)
@@ -99,6 +100,8 @@ def test_train_takes_settings_and_ablations(spare, dev, encoder, tmp_path):
     spare("train", dev, "-o", tmp_path / "model", *options)
     config = AutoConfig.from_pretrained(tmp_path / "model")
     assert (config.use_prompts, config.max_span_words) == (False, 4)
+    for name in ("batch_tokens", "max_span_words"):
+        assert f"{name} must be" in spare("train", dev, "-o", tmp_path / "x", *options, "--set", f"{name}=0", status=1)
     assert "such as max_steps" in spare("train", dev, "-o", tmp_path / "x", "--set", "max_step=2", status=1)
 
 

@@ -1,4 +1,4 @@
-# RAMS at base size, with windows that hold a whole row. Not yet run.
+# RAMS at base size, with windows that hold a whole row. Only smoke-tested.
 . "$(dirname "$0")/common.sh"
 
 grammar grammar-base FacebookAI/roberta-base

@@ -3,6 +3,9 @@
 import argparse
 from typing import Any
 
+import torch
+
+from ..documents import InputError
 from ..pipeline_spare import DEFAULT_MODEL, EventExtractionPipeline, load_pipeline
 from ..precision import PRECISIONS
 
@@ -16,5 +19,10 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def pipeline_from(args: argparse.Namespace, **options: Any) -> EventExtractionPipeline:
+    try:
+        torch.empty(0, device=args.device)
+    except (RuntimeError, AssertionError) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"--device {args.device} cannot be used ({cause}). Leave it out, or give cpu.") from None
     shared = {name: getattr(args, name) for name in ("threshold", "argument_threshold", "device", "precision")}
     return load_pipeline(args.model, **shared, **options)

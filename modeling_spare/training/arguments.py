@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from transformers import TrainingArguments
 
+from ..documents import InputError
 from ..precision import has_fast_bf16
 
 LORA_RATE, FULL_RATE = 5e-4, 2e-5
@@ -47,6 +48,9 @@ class SpareTrainingArguments(TrainingArguments):
     report_to: Any = "none"
 
     def __post_init__(self) -> None:
+        for name in ("batch_tokens", "num_train_epochs"):
+            if not isinstance(value := getattr(self, name), int | float) or value <= 0:
+                raise InputError(f"{name} must be a number above 0, got {value!r}.")
         self.learning_rate = self.learning_rate or (LORA_RATE if self.lora_rank else FULL_RATE)
         if self.weight_decay is None:
             self.weight_decay = LORA_DECAY if self.lora_rank else FULL_DECAY

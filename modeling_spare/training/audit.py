@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..documents import Event, Span
-from ..processing_spare import SpareProcessor, TokenizedDocument
+from ..passages import TokenizedDocument
+from ..processing_spare import SpareProcessor
 from ..segmentation import Window
 from .labels import bio_tags
 

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 
 from ..documents import InputError
-from ..processing_spare import Passage, SpareProcessor, TokenizedDocument
+from ..passages import Passage, TokenizedDocument
+from ..processing_spare import SpareProcessor
 from .arguments import SpareTrainingArguments
 from .labels import Labeller
 

@@ -9,16 +9,8 @@ import torch
 
 from ..batches import UNKNOWN, Labels
 from ..documents import SYNTAX_LABELS, Argument, Event, Span
-from ..processing_spare import (
-    GivenRow,
-    Passage,
-    PlacedWindow,
-    SpareProcessor,
-    TokenizedDocument,
-    given_rows,
-    long_tensor,
-    place_windows,
-)
+from ..passages import GivenRow, Passage, PlacedWindow, TokenizedDocument, given_rows, place_windows
+from ..processing_spare import SpareProcessor, long_tensor
 from ..segmentation import Ints
 from ..tagger import BEGIN, INSIDE, OUTSIDE
 

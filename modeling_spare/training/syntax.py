@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..documents import SYNTAX_LABELS, Document, SyntaxSpan
+from ..passages import TokenizedDocument, batch_passages, place_windows
 from ..pipeline_spare import CPU_BATCH_TOKENS, EventExtractionPipeline
-from ..processing_spare import TokenizedDocument, batch_passages, place_windows
 
 
 def add_syntax(documents: Sequence[Document], teacher: EventExtractionPipeline) -> list[Document]:
