@@ -166,6 +166,19 @@ def test_phee_rows(tmp_path):
     assert summary(document) == [("Harm", "after", [("Drug", "X 5", None)])]
 
 
+def test_geneva_rows(tmp_path):
+    event = {"event_type": "Harm", "trigger": {"start": 1, "end": 2}, "arguments": [{"entity_id": "x", "role": "Drug"}]}
+    row = {
+        "wnd_id": "g",
+        "tokens": ["Rash", "after", "X", "5"],
+        "entity_mentions": [{"id": "x", "start": 2, "end": 4}],
+        "event_mentions": [event],
+    }
+    [document] = load_annotations(write_jsonl(tmp_path / "val.json", [row]))
+    assert summary(document) == [("Harm", "after", [("Drug", "X 5", None)])]
+    assert "entities" not in document
+
+
 def test_check_lists_every_error_and_the_rest_of_the_report(spare, encoder, tmp_path, capsys):
     good = [make_document(seed, 8) for seed in range(3)]
     good[0]["events"][0]["event_type"] = "Typo"

@@ -4,6 +4,7 @@ import datasets
 import pytest
 from tiny import make_document, write_jsonl
 
+from datasets_scripts.geneva import Geneva
 from datasets_scripts.phee import Phee
 from datasets_scripts.rams import Rams
 from datasets_scripts.ud_clauses import read_conllu
@@ -121,6 +122,7 @@ def test_parquet_opens_with_load_dataset_and_reads_back_the_same(tmp_path):
     [
         (WikiEvents, "wikievents", {"train": (3241, 4542), "dev": (345, 428), "test": (365, 566)}),
         (Rams, "rams", {"train": (4877, 11358), "dev": (924, 2188), "test": (871, 2023)}),
+        (Geneva, "geneva", {"train": (4057, 6600), "dev": (1442, 2383), "test": (1893, 3109)}),
         (Phee, "phee", {"train": (3006, 15320), "dev": (1003, 5220), "test": (1010, 5220)}),
     ],
 )

@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 from ..documents import Document, InputError
+from .geneva import from_geneva
 from .phee import from_phee
 from .rams import from_rams
 from .rows import Columns, Row
 from .wikievents import from_wikievents
 
-# Each corpus by a key that only its rows have.
+# Each corpus by a key that no later one's rows have.
 _CORPORA: dict[str, tuple[str, Callable[[dict[str, Any]], Document]]] = {
     "gold_evt_links": ("RAMS", from_rams),
     "s_start": ("PHEE", from_phee),
+    "wnd_id": ("GENEVA", from_geneva),
     "event_mentions": ("WikiEvents", from_wikievents),
 }
 
