@@ -51,6 +51,7 @@ class Document(TypedDict):
     events_complete: NotRequired[bool]
 
 
+MAX_CHARACTERS = 100_000_000
 SYNTAX_LABELS = ("predicate", "subject", "object")
 
 
@@ -65,13 +66,18 @@ def parse_document(raw: object, place: str, default_id: str = "") -> Document:
     that is how Parquet and `datasets` store it.
     """
     if isinstance(raw, str):
-        return {"id": default_id, "text": raw}
+        raw = {"text": raw}
     if not isinstance(raw, Mapping):
         raise InputError(f'{place}: expected a string or a dict with "text", got {_describe(raw)}.')
     name = raw.get("id")
     if name is not None:
         place = f"{place}, document {name!r}"
     text = _field(raw, "text", str, "a string", place)
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"{place}: a text has at most {MAX_CHARACTERS:,} characters, and this has {len(text):,}. "
+            "Split it into its articles or chapters."
+        )
     document: Document = {"id": default_id if name is None else str(name), "text": text}
     if raw.get("events") is not None:
         document["events"] = [_event(event, text, where) for event, where in _items(raw, "events", place)]

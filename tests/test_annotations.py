@@ -155,6 +155,13 @@ def test_a_doccano_export_counts_utf16_units_and_a_schema_names_the_events(tmp_p
         load_annotations(write_jsonl(tmp_path / "spans.jsonl", [{"text": "Tam", "label": [[0, 3, "Person"]]}]))
 
 
+def test_brat_files_with_upper_case_extensions_are_explained(tmp_path):
+    (tmp_path / "A.TXT").write_text("Tam left.")
+    (tmp_path / "A.ANN").write_text("T1\tPerson 0 3\tTam\n")
+    with pytest.raises(InputError, match=r"A\.ANN holds brat annotations.*lower-case"):
+        load_annotations(tmp_path)
+
+
 def test_phee_rows(tmp_path):
     row = {
         "id": "p",

@@ -2,7 +2,7 @@ import pytest
 from tiny import SCHEMA, make_document
 
 from modeling_spare import EventType, InputError, Schema
-from modeling_spare.documents import parse_document
+from modeling_spare.documents import MAX_CHARACTERS, parse_document
 
 
 def with_trigger(text, **trigger):
@@ -33,6 +33,13 @@ def test_words_are_filled_in_and_null_means_absent():
 def test_bad_documents_are_explained(raw, message):
     with pytest.raises(InputError, match=f"^a.jsonl.*{message}"):
         parse_document(raw, "a.jsonl")
+
+
+def test_a_text_past_the_size_limit_is_refused():
+    text = " " * MAX_CHARACTERS
+    assert parse_document(text, "here")["text"] is text
+    with pytest.raises(InputError, match=r"here: .* this has 100,000,001\. Split it"):
+        parse_document(text + "a", "here")
 
 
 def test_schemas_round_trip_and_are_inferred():

@@ -7,18 +7,17 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import BinaryIO
 
-from ..documents import InputError
+from ..documents import MAX_CHARACTERS, InputError
 from .rows import Columns, Row, column_key
 
 # The last one stands for a single column, in which a comma is just a comma.
 DELIMITERS = (",", ";", "\t", "|", "\x1f")
 HEADER_WITHIN = 30
-MAX_CELL = 100_000_000
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def read_delimited(file: BinaryIO, name: str, columns: Columns) -> Iterator[Row | InputError]:
-    csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
+    csv.field_size_limit(max(MAX_CHARACTERS, csv.field_size_limit()))
     lines = io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape", newline="")
     top = list(islice(lines, HEADER_WITHIN))
     if not any(line.strip() for line in top):

@@ -74,6 +74,11 @@ class Corpus:
             yield from read_dataset(name, self.split, self.columns)
             return
         kind = self.format or Path(name).suffix.lower().removeprefix(".") or "txt"
+        if f".{kind}" in BRAT_SUFFIXES:
+            raise InputError(
+                f"{name} holds brat annotations. To extract events, give its .txt file. To read the annotations, "
+                "give both files lower-case extensions, as brat does."
+            )
         if kind not in READERS:
             raise InputError(
                 f"{name}: cannot read .{kind} files. Save it as one of {', '.join(READERS)}, or give --input-format."
