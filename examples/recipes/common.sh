@@ -1,5 +1,5 @@
 # Shared by the recipes. Run them from the repository's root as: bash examples/recipes/NAME.sh DATA RUNS
-#   DATA holds the releases, in the folders wikievents, rams, ud_ewt, phee and brat/genia2013.
+#   DATA holds the releases, in the folders wikievents, rams, geneva, ud_ewt, phee and brat/genia2013.
 #   RUNS gets the Parquet files, the models and their scores. A recipe that was interrupted resumes.
 set -euo pipefail
 DATA=${1:?give the folder of the releases} RUNS=${2:?give a folder for the results}

@@ -1,8 +1,9 @@
-# RAMS at base size, with windows that hold a whole row. Only smoke-tested.
+# RAMS at base size: the bundled model, then GENEVA, then RAMS with windows that hold a whole row.
 . "$(dirname "$0")/common.sh"
 
-grammar grammar-base FacebookAI/roberta-base
-fit rams-base rams --model "$RUNS/grammar-base" --schema rams --data-name RAMS --as-adapter --epochs 3 \
-  --batch-tokens 640 --set window_tokens=320 --set context_tokens=90 --set hidden_trigger_share=0
+fit geneva-base geneva --data-name GENEVA --as-adapter --epochs 2 --learning-rate 4e-4 --set hidden_trigger_share=0
+fit rams-base rams --model "$RUNS/geneva-base" --schema rams --data-name RAMS --as-adapter --epochs 2 \
+  --batch-tokens 640 --learning-rate 4e-4 --set warmup_steps=0.05 --set window_tokens=320 --set context_tokens=90 \
+  --set hidden_trigger_share=0
 score rams-base rams dev
 score rams-base rams test
