@@ -10,7 +10,7 @@ from modeling_spare.evaluation import calibration, evaluate_model, metric, score
 from modeling_spare.evaluation.breakdowns import break_down
 from modeling_spare.evaluation.outcomes import Outcome
 from modeling_spare.evaluation.protocols import compare_documents
-from modeling_spare.evaluation.scores import calibration_error, reliability
+from modeling_spare.evaluation.scores import Counts, calibration_error, f1_interval, reliability
 
 TEXT = "a b c d e f a h"
 
@@ -110,3 +110,10 @@ def test_calibration_undoes_overconfidence():
     assert (slope, intercept) == pytest.approx((0.5, -0.5), abs=0.08)
     fitted = [outcome._replace(score=expit(slope * logit(outcome.score) + intercept)) for outcome in outcomes]
     assert calibration_error(reliability(fitted)) < 0.03 < 0.1 < calibration_error(reliability(outcomes))
+
+
+def test_an_interval_against_a_baseline_is_paired_by_document():
+    baseline = [Counts(correct, 10, 10) for correct in range(10)]
+    better = [Counts(correct + 1, 10, 10) for correct in range(10)]
+    assert f1_interval(better)[0] < f1_interval(baseline)[1]
+    assert f1_interval(better, baseline) == pytest.approx([0.1, 0.1])

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from tiny import ROOT
+from tiny import ROOT, make_document, write_jsonl
 
 from modeling_spare.cli import main
 from modeling_spare.formats import load_annotations
@@ -49,6 +49,14 @@ def test_own_schema(capsys, monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "argv", ["own_schema.py", str(tmp_path)])
     runpy.run_path(str(ROOT / "examples" / "own_schema.py"))
     assert "'role': 'Company', 'word': 'Marlow Steel'" in capsys.readouterr().out
+
+
+def test_compare_models(capsys, monkeypatch, tmp_path, checkpoint):
+    write_jsonl(tmp_path / "gold.jsonl", [make_document(seed) for seed in range(4)])
+    monkeypatch.setattr(sys, "argv", ["compare_models.py", str(tmp_path / "gold.jsonl"), *[str(checkpoint)] * 2])
+    runpy.run_path(str(ROOT / "examples" / "compare_models.py"))
+    *_, first, second = capsys.readouterr().out.splitlines()
+    assert first == second and second.endswith("| +0.0 [+0.0, +0.0] |")
 
 
 def test_the_tutorial(tmp_path, monkeypatch):

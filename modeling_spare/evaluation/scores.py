@@ -83,12 +83,16 @@ def summarize(documents: Sequence[Sequence[Outcome]], measures: Sequence[str] = 
     return report
 
 
-def f1_interval(documents: Sequence[Counts]) -> list[float]:
-    """The central 95% of F1 over documents drawn with replacement."""
+def f1_interval(documents: Sequence[Counts], baseline: Sequence[Counts] = ()) -> list[float]:
+    """The central 95% of F1 over documents drawn with replacement, less a `baseline`'s F1 on the same draws."""
+    return np.quantile(_resampled_f1(documents) - (_resampled_f1(baseline) if baseline else 0), [0.025, 0.975]).tolist()
+
+
+def _resampled_f1(documents: Sequence[Counts]) -> Floats:
     counts = np.array([(2 * one.correct, one.predicted + one.gold) for one in documents])
     random = np.random.default_rng(0)
     totals = np.array([counts[random.integers(len(counts), size=len(counts))].sum(0) for _ in range(BOOTSTRAP_SAMPLES)])
-    return np.quantile(totals[:, 0] / totals[:, 1].clip(min=1), [0.025, 0.975]).tolist()
+    return totals[:, 0] / totals[:, 1].clip(min=1)
 
 
 def reliability(outcomes: Sequence[Outcome]) -> list[Bin]:
