@@ -6,7 +6,7 @@ python examples/compare_models.py GOLD MODEL OTHER_MODEL...
 import sys
 from pathlib import Path
 
-from modeling_spare.evaluation.protocols import run_protocol
+from modeling_spare.evaluation.protocols import outcomes_of, run_protocol
 from modeling_spare.evaluation.scores import Counts, f1_interval
 from modeling_spare.formats import load_annotations
 from modeling_spare.pipeline_spare import load_pipeline
@@ -19,7 +19,7 @@ baseline: list[Counts] = []
 print("| Model | Arg-C | Against the first |\n|---|---|---|")
 for model in sys.argv[2:]:
     compared = run_protocol(load_pipeline(model), gold, "triggers_given")
-    counts = [Counts.of(outcome for outcome in outcomes if outcome.measure == "arg_c") for _, outcomes in compared]
+    counts = [Counts.of(outcomes_of([document], "arg_c")) for document in compared]
     baseline = baseline or counts
     f1 = sum(counts, Counts()).f1
     score = [f1, *f1_interval(counts)]

@@ -89,6 +89,7 @@ def f1_interval(documents: Sequence[Counts], baseline: Sequence[Counts] = ()) ->
 
 
 def _resampled_f1(documents: Sequence[Counts]) -> Floats:
+    """The seed is fixed, so equally long lists get the same draws, which pairs a model with its baseline."""
     counts = np.array([(2 * one.correct, one.predicted + one.gold) for one in documents])
     random = np.random.default_rng(0)
     totals = np.array([counts[random.integers(len(counts), size=len(counts))].sum(0) for _ in range(BOOTSTRAP_SAMPLES)])
