@@ -12,6 +12,7 @@ from tiny import ROOT, make_document, write_jsonl
 
 from modeling_spare.cli import main
 from modeling_spare.formats import load_annotations
+from modeling_spare.pipeline_spare import load_config
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
@@ -39,24 +40,46 @@ def test_the_readmes_python_runs():
     assert names["events"][0]["trigger"] == {"word": "killed", "start": 6, "end": 12}
 
 
-def test_quick_start(capsys):
-    runpy.run_path(str(ROOT / "examples" / "quick_start.py"))
-    printed = capsys.readouterr().out
+@pytest.fixture
+def script(capsys, monkeypatch):
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        runpy.run_path(str(ROOT / "examples" / name))
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_quick_start(script):
+    printed = script("quick_start.py")
     assert printed.count("Detainee=Mara Quill") == printed.count("Victim=guards") == 2
 
 
-def test_own_schema(capsys, monkeypatch, tmp_path):
-    monkeypatch.setattr(sys, "argv", ["own_schema.py", str(tmp_path)])
-    runpy.run_path(str(ROOT / "examples" / "own_schema.py"))
-    assert "'role': 'Company', 'word': 'Marlow Steel'" in capsys.readouterr().out
+def test_own_schema(script, tmp_path):
+    assert "'role': 'Company', 'word': 'Marlow Steel'" in script("own_schema.py", tmp_path)
 
 
-def test_compare_models(capsys, monkeypatch, tmp_path, checkpoint):
-    write_jsonl(tmp_path / "gold.jsonl", [make_document(seed) for seed in range(4)])
-    monkeypatch.setattr(sys, "argv", ["compare_models.py", str(tmp_path / "gold.jsonl"), *[str(checkpoint)] * 2])
-    runpy.run_path(str(ROOT / "examples" / "compare_models.py"))
-    *_, first, second = capsys.readouterr().out.splitlines()
-    assert first == second and second.endswith("| +0.0 [+0.0, +0.0] |")
+@pytest.fixture
+def gold(tmp_path):
+    return write_jsonl(tmp_path / "gold.jsonl", [make_document(seed) for seed in range(4)])
+
+
+@pytest.mark.parametrize("protocol", ["triggers_given", "end_to_end"])
+def test_compare_models(script, gold, checkpoint, protocol):
+    *_, first, second = script("compare_models.py", gold, checkpoint, checkpoint, "--protocol", protocol).splitlines()
+    assert first == second and second.count("| +0.0 [+0.0, +0.0] |") == 2
+
+
+def test_recorded_test_scores_join_the_dev_scores_once(script, gold, checkpoint, tmp_path):
+    folder = shutil.copytree(checkpoint, tmp_path / "model")
+    config = load_config(folder)
+    config.measured_scores = [{"data": "Tiny", "split": "dev", "measure": "Arg-C", "f1": 0.5}]
+    config.save_pretrained(folder)
+    for _ in range(2):
+        script("recipes/record_scores.py", folder, gold)
+    dev, *test = load_config(folder).measured_scores
+    assert dev["f1"] == 0.5 and {(score["data"], score["split"]) for score in test} == {("Tiny", "test")}
+    assert len(test) == len({score["measure"] for score in test}) == 7
 
 
 def test_the_tutorial(tmp_path, monkeypatch):

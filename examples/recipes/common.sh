@@ -9,13 +9,23 @@ build() {
   [ -f "$RUNS/data/$1/test.parquet" ] || python -m "datasets_scripts.$1" "$DATA/$2" "$RUNS/data/$1"
 }
 
-# grammar NAME ENCODER: one epoch on UD clauses, which teaches the decoder and role attention's tagger
+# stage NAME DOCUMENTS OPTION...: train an adapter that a later run starts from
+stage() {
+  [ -f "$RUNS/$1/config.json" ] || spare train "$2" -o "$RUNS/$1" --no-dev --as-adapter "${@:3}"
+}
+
+# grammar NAME OPTION...: a stage on UD clauses, which teaches the decoder and role attention's tagger
 grammar() {
   build ud_clauses ud_ewt
-  [ -f "$RUNS/$1/config.json" ] || spare train "$RUNS/data/ud_clauses/train.parquet" -o "$RUNS/$1" \
-    --model "$2" --schema examples/recipes/ud_clauses.json --data-name "UD English EWT" --no-dev --as-adapter \
-    --epochs 1 --batch-tokens 400 --learning-rate 6e-4 --set weight_decay=0.01 \
-    --set hidden_trigger_share=0 --set word_dropout=0
+  stage "$1" "$RUNS/data/ud_clauses/train.parquet" --schema examples/recipes/ud_clauses.json \
+    --data-name "UD English EWT" --batch-tokens 400 --set weight_decay=0.01 --set hidden_trigger_share=0 \
+    --set word_dropout=0 "${@:2}"
+}
+
+# geneva NAME OPTION...: a stage of one epoch on GENEVA
+geneva() {
+  build geneva geneva
+  stage "$1" "$RUNS/data/geneva/train.parquet" --data-name GENEVA --epochs 1 --set hidden_trigger_share=0 "${@:2}"
 }
 
 # fit NAME CORPUS OPTION...: train on a corpus, choosing by dev and keeping test text out

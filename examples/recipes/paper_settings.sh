@@ -1,5 +1,6 @@
 # The paper's table 3 with its own settings, for a GPU: roberta-large split 17/7, fully fine-tuned for 10,000 steps
-# on about four windows of 250 words. GRID=1 runs the settings of its section 4.5 instead. Not yet run.
+# on about four windows of 250 words. GRID=1 runs the settings of its section 4.5 instead.
+# Only smoke-tested: STEPS=2 on a few documents, and the grid's first setting.
 . "$(dirname "$0")/common.sh"
 
 settings=(--model FacebookAI/roberta-large --lora-rank 0 --set decoder_layers=7 --set max_span_words=10
@@ -7,7 +8,7 @@ settings=(--model FacebookAI/roberta-large --lora-rank 0 --set decoder_layers=7 
 for corpus in wikievents rams; do
   if [ -z "${GRID:-}" ]; then
     fit "$corpus-paper" "$corpus" --schema "$corpus" "${settings[@]}" --learning-rate 2e-5 --batch-tokens 1280 \
-      --set max_steps=10000
+      --set max_steps="${STEPS:-10000}"
     score "$corpus-paper" "$corpus" test
     continue
   fi
