@@ -9,9 +9,14 @@ build() {
   [ -f "$RUNS/data/$1/test.parquet" ] || python -m "datasets_scripts.$1" "$DATA/$2" "$RUNS/data/$1"
 }
 
+# train NAME DOCUMENTS OPTION...: train RUNS/NAME, unless it is finished
+train() {
+  [ -f "$RUNS/$1/config.json" ] || spare train "$2" -o "$RUNS/$1" "${@:3}"
+}
+
 # stage NAME DOCUMENTS OPTION...: train an adapter that a later run starts from
 stage() {
-  [ -f "$RUNS/$1/config.json" ] || spare train "$2" -o "$RUNS/$1" --no-dev --as-adapter "${@:3}"
+  train "$1" "$2" --no-dev --as-adapter "${@:3}"
 }
 
 # grammar NAME OPTION...: a stage on UD clauses, which teaches the decoder and role attention's tagger
@@ -32,8 +37,7 @@ geneva() {
 fit() {
   build "$2" "$2"
   local corpus=$RUNS/data/$2
-  [ -f "$RUNS/$1/config.json" ] || spare train "$corpus/train.parquet" -o "$RUNS/$1" \
-    --dev "$corpus/dev.parquet" --held-out "$corpus/test.parquet" "${@:3}"
+  train "$1" "$corpus/train.parquet" --dev "$corpus/dev.parquet" --held-out "$corpus/test.parquet" "${@:3}"
 }
 
 # score NAME CORPUS SPLIT: every protocol, with plots

@@ -8,7 +8,7 @@ for article in $(basename -a "$DATA"/brat/genia2013/PMC-*.txt | cut -d- -f2 | so
   case $((++number)) in 8) split=dev ;; 9 | 10) split=test ;; *) split=train ;; esac
   cp -f "$DATA"/brat/genia2013/PMC-"$article"-* "$data/$split"
 done
-[ -f "$RUNS/genia/config.json" ] || spare train "$data/train" --dev "$data/dev" --held-out "$data/test" -o "$RUNS/genia"
+train genia "$data/train" --dev "$data/dev" --held-out "$data/test"
 spare evaluate "$data/test" --model "$RUNS/genia" | tee "$RUNS/genia-test.txt"
 
 rm -rf "$data"/{test.jsonl,predicted.jsonl,predicted}

@@ -13,8 +13,7 @@ sys.stdout.buffer.write(b"\n".join(lines if sys.argv[2] == "all" else lines[: in
   for start in ${STARTS:-warm cold}; do
     name=phee-$size-$start model=()
     [ "$start" = warm ] || model=(--model FacebookAI/roberta-base)
-    [ -f "$RUNS/$name/config.json" ] ||
-      spare train "$RUNS/data/phee-$size.jsonl" --held-out "$DATA/phee/test.json" -o "$RUNS/$name" "${model[@]}"
+    train "$name" "$RUNS/data/phee-$size.jsonl" --held-out "$DATA/phee/test.json" "${model[@]}"
     spare evaluate "$DATA/phee/test.json" --model "$RUNS/$name" | tee "$RUNS/$name-test.txt"
   done
 done
