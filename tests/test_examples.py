@@ -8,11 +8,15 @@ import subprocess
 import sys
 
 import pytest
-from tiny import ROOT, make_document, write_jsonl
+from safetensors.torch import load_file
+from tiny import ROOT, SCHEMA, make_document, write_jsonl
 
+from modeling_spare import Schema
+from modeling_spare.adapter import ADAPTER_FILE
 from modeling_spare.cli import main
 from modeling_spare.formats import load_annotations
 from modeling_spare.pipeline_spare import load_config
+from modeling_spare.training import train
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
@@ -80,6 +84,27 @@ def test_recorded_test_scores_join_the_dev_scores_once(script, gold, checkpoint,
     dev, *test = load_config(folder).measured_scores
     assert dev["f1"] == 0.5 and {(score["data"], score["split"]) for score in test} == {("Tiny", "test")}
     assert len(test) == len({score["measure"] for score in test}) == 7
+
+
+def test_adapters_are_averaged_and_keep_every_runs_history(script, gold, encoder, tmp_path):
+    def run(name, start, **options):
+        quick = {"num_train_epochs": 3, "batch_tokens": 90, "lora_rank": 2, "bf16": False, "disable_tqdm": True}
+        documents = [{**make_document(seed), "syntax": []} for seed in range(10, 14)]
+        train(documents, tmp_path / name, [], model=start, as_adapter=True, data_name=name, **quick, **options)
+        return tmp_path / name
+
+    start = run("start", encoder, schema=SCHEMA)
+    one, two = (run(name, start, schema=SCHEMA, data_seed=seed) for seed, name in enumerate(["one", "two"]))
+    script("recipes/average_adapters.py", gold, tmp_path / "mean", one, two)
+    first, second, mean = (load_file(folder / ADAPTER_FILE) for folder in (one, two, tmp_path / "mean"))
+    assert any(not first[name].equal(second[name]) for name in first)
+    assert all(mean[name].equal(((first[name].float() + second[name]) / 2).half()) for name in first)
+    config = load_config(tmp_path / "mean")
+    shares = [(stage["data"], stage["settings"].get("share_of_average")) for stage in config.training_history]
+    assert shares == [("start", None), ("one", 0.5), ("two", 0.5)] and config.measured_scores
+    other = run("other", start, schema=Schema(SCHEMA.event_types[::-1]))
+    with pytest.raises(SystemExit, match="differ in their schemas"):
+        script("recipes/average_adapters.py", gold, tmp_path / "mixed", one, other)
 
 
 def test_the_tutorial(tmp_path, monkeypatch):

@@ -1,0 +1,43 @@
+"""Averages adapters that were trained from one starting adapter, and calibrates the result on dev.
+
+python examples/recipes/average_adapters.py DEV OUTPUT ADAPTER OTHER_ADAPTER...
+
+LoRA's two factors are averaged separately, so the result is no larger.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+from shutil import copytree
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from modeling_spare.adapter import ADAPTER_FILE
+from modeling_spare.evaluation import calibrate, evaluate_model
+from modeling_spare.evaluation.protocols import card_scores
+from modeling_spare.formats import load_annotations
+from modeling_spare.pipeline_spare import load_config, load_pipeline
+
+if len(sys.argv) < 5:
+    sys.exit(__doc__)
+dev, output, adapters = load_annotations(sys.argv[1]), sys.argv[2], sys.argv[3:]
+config, *others = configs = [load_config(adapter) for adapter in adapters]
+if any((other.schema, other.adapter) != (config.schema, config.adapter) for other in others):
+    sys.exit("The adapters differ in their schemas or encoders. Give runs from one start, on one schema.")
+runs = [load_file(Path(adapter, ADAPTER_FILE)) for adapter in adapters]
+weights = {name: torch.stack([run[name] for run in runs]).float().mean(0).half() for name in runs[0]}
+histories = [one.training_history for one in configs]
+last = [history[-1] for history in histories]
+earlier = {str(stage): stage for history in histories for stage in history if stage not in last}
+for stage in last:
+    stage["settings"]["share_of_average"] = round(1 / len(runs), 3)
+config.training_history = [*earlier.values(), *last]
+with tempfile.TemporaryDirectory() as folder:
+    save_file(weights, Path(folder, ADAPTER_FILE))
+    config.save_pretrained(folder)
+    extract = load_pipeline(folder)
+    calibrate(extract, dev, config)
+    config.measured_scores = card_scores(evaluate_model(extract, dev), last[0]["data"], "dev")
+    config.save_pretrained(folder)
+    copytree(folder, output)
