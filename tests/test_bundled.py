@@ -89,5 +89,5 @@ def test_every_precision_and_a_saved_copy_agree(bundled, tmp_path):
 
 def test_the_documented_dev_scores_hold(bundled, data):
     scores = evaluate_model(bundled, list(read_documents(data / "wikievents" / "dev.jsonl")))
-    assert scores["triggers_given"]["arg_c"]["f1"] == pytest.approx(0.635, abs=0.015)
-    assert scores["end_to_end"]["trigger_c"]["f1"] == pytest.approx(0.542, abs=0.015)
+    assert scores["triggers_given"]["arg_c"]["f1"] == pytest.approx(0.642, abs=0.015)
+    assert scores["end_to_end"]["trigger_c"]["f1"] == pytest.approx(0.541, abs=0.015)

@@ -84,6 +84,8 @@ def test_recorded_test_scores_join_the_dev_scores_once(script, gold, checkpoint,
     dev, *test = load_config(folder).measured_scores
     assert dev["f1"] == 0.5 and {(score["data"], score["split"]) for score in test} == {("Tiny", "test")}
     assert len(test) == len({score["measure"] for score in test}) == 7
+    script("recipes/record_scores.py", folder, gold, gold)
+    assert load_config(folder).measured_scores == [{**score, "split": "dev"} for score in test] + test
 
 
 def test_adapters_are_averaged_and_keep_every_runs_history(script, gold, encoder, tmp_path):

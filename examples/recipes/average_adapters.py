@@ -27,12 +27,12 @@ if any((other.schema, other.adapter) != (config.schema, config.adapter) for othe
     sys.exit("The adapters differ in their schemas or encoders. Give runs from one start, on one schema.")
 runs = [load_file(Path(adapter, ADAPTER_FILE)) for adapter in adapters]
 weights = {name: torch.stack([run[name] for run in runs]).float().mean(0).half() for name in runs[0]}
-histories = [one.training_history for one in configs]
-last = [history[-1] for history in histories]
-earlier = {str(stage): stage for history in histories for stage in history if stage not in last}
+last = [one.training_history[-1] for one in configs]
+stages = [stage for one in configs for stage in one.training_history]
+earlier = [stage for index, stage in enumerate(stages) if stage not in stages[:index] + last]
 for stage in last:
     stage["settings"]["share_of_average"] = round(1 / len(runs), 3)
-config.training_history = [*earlier.values(), *last]
+config.training_history = earlier + last
 with tempfile.TemporaryDirectory() as folder:
     save_file(weights, Path(folder, ADAPTER_FILE))
     config.save_pretrained(folder)

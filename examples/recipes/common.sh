@@ -40,6 +40,32 @@ fit() {
   train "$1" "$corpus/train.parquet" --dev "$corpus/dev.parquet" --held-out "$corpus/test.parquet" "${@:3}"
 }
 
+# wikievents NAME START OPTION...: train the adapter RUNS/START further on WikiEvents
+wikievents() {
+  fit "$1" wikievents --model "$RUNS/$2" --schema wikievents --data-name WikiEvents --as-adapter "${@:3}"
+}
+
+# score_wikievents NAME: score dev and test, and put the scores in the model's config
+score_wikievents() {
+  score "$1" wikievents dev
+  score "$1" wikievents test
+  python examples/recipes/record_scores.py "$RUNS/$1" "$RUNS"/data/wikievents/{test,dev}.parquet
+}
+
+# wikievents_base_0: UD clauses, then WikiEvents. It is one of the bundled model's three runs, and RAMS starts from it.
+wikievents_base_0() {
+  grammar grammar-base --model FacebookAI/roberta-base --epochs 1 --learning-rate 6e-4
+  wikievents wikievents-base-0 grammar-base --epochs 4 --batch-tokens 480 --learning-rate 3e-4 \
+    --set warmup_steps=0.05 --set word_dropout=0.06 --set hidden_trigger_share=0.25 --set data_seed=1
+}
+
+# average NAME CORPUS RUN...: the mean of several runs' weights, calibrated on dev
+average() {
+  local runs=("${@:3}")
+  [ -f "$RUNS/$1/config.json" ] ||
+    python examples/recipes/average_adapters.py "$RUNS/data/$2/dev.parquet" "$RUNS/$1" "${runs[@]/#/$RUNS/}"
+}
+
 # score NAME CORPUS SPLIT: every protocol, with plots
 score() {
   spare evaluate "$RUNS/data/$2/$3.parquet" --model "$RUNS/$1" --plots "$RUNS/plots/$1-$3" \

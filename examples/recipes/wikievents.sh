@@ -1,9 +1,13 @@
-# The bundled model: RUNS/wikievents-base goes in modeling_spare/pretrained.
+# The bundled model: RUNS/wikievents-base goes in modeling_spare/pretrained. Three runs are averaged, and a last gentle
+# epoch hides many triggers, since the average is poor at events that are given without one.
 . "$(dirname "$0")/common.sh"
 
-grammar grammar-base --model FacebookAI/roberta-base --epochs 1 --learning-rate 6e-4
-fit wikievents-base wikievents --model "$RUNS/grammar-base" --schema wikievents --data-name WikiEvents --as-adapter \
-  --epochs 4 --batch-tokens 480 --learning-rate 3e-4 --set warmup_steps=0.05 --set weight_decay=0.5 \
-  --set word_dropout=0.06 --set hidden_trigger_share=0.25 --set data_seed=1
-score wikievents-base wikievents dev
-score wikievents-base wikievents test
+wikievents_base_0
+geneva geneva-base --model "$RUNS/grammar-base" --learning-rate 4e-4
+for seed in 1 2; do
+  wikievents "wikievents-base-$seed" geneva-base --epochs 2 --set data_seed="$seed"
+done
+average wikievents-base-mean wikievents wikievents-base-{0,1,2}
+wikievents wikievents-base wikievents-base-mean --epochs 1 --batch-tokens 480 --learning-rate 1.5e-4 \
+  --set head_learning_rate=4e-4 --set word_dropout=0.06 --set hidden_trigger_share=0.7 --set data_seed=4
+score_wikievents wikievents-base

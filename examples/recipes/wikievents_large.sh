@@ -6,6 +6,4 @@ geneva geneva-large --model "$RUNS/grammar-large" --learning-rate 3e-4
 fit wikievents-large wikievents --model "$RUNS/geneva-large" --schema wikievents --data-name WikiEvents --as-adapter \
   --epochs 4 --batch-tokens 480 --learning-rate 2.5e-4 --set warmup_steps=0.05 --set weight_decay=0.5 \
   --set word_dropout=0.06 --set hidden_trigger_share=0.25 --set data_seed=1
-score wikievents-large wikievents dev
-score wikievents-large wikievents test
-python examples/recipes/record_scores.py "$RUNS/wikievents-large" "$RUNS/data/wikievents/test.parquet"
+score_wikievents wikievents-large
