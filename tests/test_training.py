@@ -35,6 +35,11 @@ def run(encoder, tmp_path):
     return run
 
 
+@pytest.fixture
+def any_dev_chooses(monkeypatch):
+    monkeypatch.setattr("modeling_spare.training.schedule.FEWEST_TO_CHOOSE", 0)
+
+
 def same_weights(one, other):
     ours, theirs = (load_file(folder / "model.safetensors") for folder in (one, other))
     return all(torch.equal(ours[name], theirs[name]) for name in ours)
@@ -75,6 +80,7 @@ def test_one_seed_gives_one_model(run):
         (2, DEV[:2], "_load_best_model"),
     ],
 )
+@pytest.mark.usefixtures("any_dev_chooses")
 def test_an_interrupted_run_resumes_to_the_same_model(run, lora_rank, dev, moment, monkeypatch, caplog):
     options = {"lora_rank": lora_rank, "num_train_epochs": 4, "dev": dev}
     whole, real = run("whole", **options), getattr(SpareTrainer, moment)
@@ -94,7 +100,8 @@ def test_an_interrupted_run_resumes_to_the_same_model(run, lora_rank, dev, momen
     assert "Resuming from" in caplog.text
 
 
-def test_the_best_checkpoint_on_dev_is_kept(run, monkeypatch):
+@pytest.mark.parametrize(("dev_size", "kept"), [(60, 1), (6, 2)])
+def test_the_best_checkpoint_is_kept_if_dev_is_large_enough_to_tell(run, monkeypatch, dev_size, kept):
     scores, seen, real = iter([0.1, 0.9, 0.2]), [], SpareTrainer.evaluate
 
     def evaluate(self, *args, **kwargs):
@@ -102,8 +109,9 @@ def test_the_best_checkpoint_on_dev_is_kept(run, monkeypatch):
         return {**real(self), "eval_score": next(scores)}
 
     monkeypatch.setattr(SpareTrainer, "evaluate", evaluate)
-    saved = AutoModel.from_pretrained(run(num_train_epochs=3)).span_selector.slot.weight
-    assert [torch.equal(saved, weights) for weights in seen] == [False, True, False]
+    dev = [make_document(1000 + seed) for seed in range(dev_size)]
+    saved = AutoModel.from_pretrained(run(num_train_epochs=3, dev=dev)).span_selector.slot.weight
+    assert [index for index, weights in enumerate(seen) if torch.equal(saved, weights)] == [kept]
 
 
 def test_a_folder_with_anything_in_it_is_not_overwritten(run, tmp_path):
@@ -242,6 +250,7 @@ def test_small_data_gets_a_dev_split_a_span_limit_and_no_leaky_entities():
     assert (whole.dev, whole.max_span_words) == ([], 25)
 
 
+@pytest.mark.usefixtures("any_dev_chooses")
 def test_training_stops_early_and_says_how_long_it_will_take(run, monkeypatch, caplog):
     steps, real = [], SpareTrainer.evaluate
 

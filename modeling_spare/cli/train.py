@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
         destinations[name][name] = _literal(value)
     data = data_from(args, load_annotations)
     if scores := train(output=args.output, as_adapter=args.as_adapter, config=config, **data, **options):
-        print("Scores on dev, which also chose the checkpoint and its thresholds:")
+        print("Scores on dev, which also guided training and set the thresholds:")
         print_scores(scores, details=False)
     return 0
 

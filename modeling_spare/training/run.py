@@ -45,7 +45,7 @@ def train(
         documents: The training documents: dicts, or a `datasets.Dataset`.
         output: A new or empty folder.
         dev: Documents that choose the best checkpoint, and calibrate scores and thresholds. By default some
-            training documents are set aside. With an empty list, the last checkpoint is kept.
+            training documents are set aside. With an empty or very small list, the last checkpoint is kept.
         model: What to start from: a SPARE checkpoint, or a RoBERTa or BERT encoder.
         schema: By default, the types and roles of the training documents.
         held_out: Further documents, such as a test set, whose text must not be trained on. Dev's never is.

@@ -13,10 +13,13 @@ logger = logging.getLogger(__name__)
 MOST_STEPS_UNSAVED = 500
 MOST_EVALUATIONS = 10
 PATIENCE = 4
+# With fewer events and arguments in dev, an F1 is uncertain by more than late checkpoints differ, and chance often
+# favours one that has barely trained.
+FEWEST_TO_CHOOSE = 200
 
 
 def plan(trainer: SpareTrainer, choose_epochs: bool) -> None:
-    """Score and save about once an epoch, stop when that stops paying, and end with the best checkpoint."""
+    """Score and save about once an epoch. If dev can tell, stop when that stops paying, and end with the best."""
     args = trainer.args
     steps = math.ceil(len(trainer.get_train_dataloader()) / args.gradient_accumulation_steps)
     if choose_epochs:
@@ -26,10 +29,15 @@ def plan(trainer: SpareTrainer, choose_epochs: bool) -> None:
     interval = steps * math.ceil(epochs / MOST_EVALUATIONS)
     args.save_steps = args.eval_steps = math.ceil(interval / math.ceil(interval / MOST_STEPS_UNSAVED))
     trainer.add_callback(TimeEstimate())
-    if trainer.eval_dataset is not None:
-        args.eval_strategy = args.save_strategy
+    dev: Any = trainer.eval_dataset
+    if dev is None:
+        return
+    args.eval_strategy = args.save_strategy
+    if sum(1 + len(event["arguments"]) for document in dev for event in document["events"]) >= FEWEST_TO_CHOOSE:
         args.metric_for_best_model, args.greater_is_better, args.load_best_model_at_end = "score", True, True
         trainer.add_callback(EarlyStop())
+    elif args.should_log:
+        logger.info("Dev is too small to choose a checkpoint, so the last one is kept. Dev still sets the thresholds.")
 
 
 class EarlyStop(TrainerCallback):
