@@ -14,8 +14,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from modeling_spare.adapter import ADAPTER_FILE
-from modeling_spare.evaluation import calibrate, evaluate_model
-from modeling_spare.evaluation.protocols import card_scores
+from modeling_spare.evaluation.calibration import calibrate_and_score
 from modeling_spare.formats import load_annotations
 from modeling_spare.pipeline_spare import load_config, load_pipeline
 
@@ -36,8 +35,6 @@ config.training_history = earlier + last
 with tempfile.TemporaryDirectory() as folder:
     save_file(weights, Path(folder, ADAPTER_FILE))
     config.save_pretrained(folder)
-    extract = load_pipeline(folder)
-    calibrate(extract, dev, config)
-    config.measured_scores = card_scores(evaluate_model(extract, dev), last[0]["data"], "dev")
+    calibrate_and_score(load_pipeline(folder), dev, config, last[0]["data"])
     config.save_pretrained(folder)
     copytree(folder, output)

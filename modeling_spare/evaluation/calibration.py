@@ -1,6 +1,7 @@
 """Makes scores read as probabilities."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,7 +11,7 @@ from ..configuration_spare import CALIBRATED_FIELDS, SpareConfig
 from ..documents import Document
 from ..pipeline_spare import EventExtractionPipeline
 from .outcomes import Outcome
-from .protocols import outcomes_of, run_protocol
+from .protocols import card_scores, evaluate_model, outcomes_of, run_protocol
 from .scores import Floats, scored_predictions
 
 LOWEST_SCORE = 0.05
@@ -28,6 +29,16 @@ def calibrate(extract: EventExtractionPipeline, dev: Sequence[Document], also: S
         config.event_calibration, config.event_threshold = fitted
     for name in CALIBRATED_FIELDS if also else ():
         setattr(also, name, getattr(config, name))
+
+
+def calibrate_and_score(
+    extract: EventExtractionPipeline, dev: Sequence[Document], config: SpareConfig, data_name: str
+) -> dict[str, Any]:
+    """Store the calibration and the dev scores in `config`, the one that will be saved, and return the scores."""
+    calibrate(extract, dev, config)
+    scores = evaluate_model(extract, dev)
+    config.measured_scores = card_scores(scores, data_name, "dev")
+    return scores
 
 
 def _fit(outcomes: Sequence[Outcome]) -> tuple[tuple[float, float], float] | None:

@@ -9,8 +9,7 @@ from transformers import set_seed
 
 from ..configuration_spare import SpareConfig, read_config
 from ..documents import InputError
-from ..evaluation import calibrate, evaluate_model
-from ..evaluation.protocols import card_scores
+from ..evaluation.calibration import calibrate_and_score
 from ..pipeline_spare import DEFAULT_MODEL, EventExtractionPipeline, load_pipeline
 from ..processing_spare import SpareProcessor
 from ..schema import Schema
@@ -73,7 +72,7 @@ def train(
     trainer.accelerator.wait_for_everyone()
     if not args.should_save:
         return {}
-    scores = _calibrate(trainer, data) if data.dev else {}
+    scores = calibrate_and_score(trainer.pipeline(), data.dev, trainer.model.config, args.data_name) if data.dev else {}
     base = start.base if as_adapter else None
     folder.finish(lambda path: save_adapter(start.model, path, base) if base else start.model.save_pretrained(path))
     logger.info("Saved the model in %s.", output)
@@ -116,12 +115,3 @@ def _syntax_teacher(source: str, args: SpareTrainingArguments) -> EventExtractio
     if args.should_log:
         logger.info("Tagging predicates, subjects and objects for role attention.")
     return load_pipeline(teacher, device=args.device, precision="bf16" if args.bf16 else "fp32")
-
-
-def _calibrate(trainer: SpareTrainer, data: Prepared) -> dict[str, Any]:
-    """Store the calibration and the dev scores in the trained model's config, and return the scores."""
-    extract, config = trainer.pipeline(), trainer.model.config
-    calibrate(extract, data.dev, config)
-    scores = evaluate_model(extract, data.dev)
-    config.measured_scores = card_scores(scores, trainer.args.data_name, "dev")
-    return scores
