@@ -12,7 +12,7 @@ import torch
 import transformers
 from peft import LoraConfig, inject_adapter_in_model
 
-from modeling_spare import DEFAULT_MODEL, EventExtractionPipeline
+from modeling_spare import DEFAULT_MODEL, LARGE_MODEL, EventExtractionPipeline
 from modeling_spare.adapter import quiet_loading
 from modeling_spare.fast_linear import Int8Linear
 from modeling_spare.formats import read_documents
@@ -51,6 +51,13 @@ def throughput(extract: EventExtractionPipeline, encoder: Any, workloads: Worklo
             f"{name}: {rate:,.0f} tokens/s, {rate / bare_rate:.2f} times the bare fp32 pass ({bare_rate:,.0f}), "
             f"{rate / bare_rate * TABEAE_SLOWDOWN:.0f} times TabEAE"
         )
+
+
+def large_model(extract: EventExtractionPipeline, workloads: Workloads) -> None:
+    large = load_pipeline(LARGE_MODEL, precision=extract.precision)
+    base_time, large_time = best_times(3, *(functools.partial(one, workloads.articles) for one in (extract, large)))
+    rate = len(token_ids(large, workloads.articles)) / large_time
+    print(f"large model on news articles: {rate:,.0f} tokens/s, {large_time / base_time:.1f} times the default's time")
 
 
 @torch.no_grad()
@@ -131,6 +138,7 @@ def main() -> None:
     parser.add_argument("--long-words", type=int, default=200_000, help="the length of the one long text")
     jobs: dict[str, Callable[[], object]] = {
         "throughput": lambda: throughput(extract, encoder, workloads),
+        "large": lambda: large_model(extract, workloads),
         "latency": lambda: latency(extract, encoder, workloads),
         "start-up": lambda: start_up(args.articles[0], args.precision),
         "memory": lambda: memory(workloads, args.precision),

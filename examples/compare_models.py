@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from modeling_spare.bundled import locate_model
 from modeling_spare.evaluation.protocols import PROTOCOLS, outcomes_of, run_protocol
 from modeling_spare.evaluation.scores import MEASURE_NAMES, Counts, f1_interval
 from modeling_spare.formats import load_annotations
@@ -10,7 +11,7 @@ from modeling_spare.pipeline_spare import load_pipeline
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("gold", help="annotated documents")
-parser.add_argument("models", nargs="+", help="the baseline, then the others")
+parser.add_argument("models", nargs="+", type=locate_model, help="the baseline, then the others")
 parser.add_argument("--protocol", choices=PROTOCOLS, default="triggers_given")
 args = parser.parse_args()
 gold = load_annotations(args.gold)

@@ -5,13 +5,14 @@ import sys
 from pathlib import Path
 
 from modeling_spare import DEFAULT_MODEL, InputError
+from modeling_spare.bundled import locate_model
 from modeling_spare.model_card import REQUIREMENTS
 from modeling_spare.pipeline_spare import load_pipeline
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="a model folder, or `bundled`")
+    parser.add_argument("model", type=locate_model, help="a model folder, `bundled` or `wikievents-large`")
     parser.add_argument("repo_id", metavar="OWNER/NAME")
     parser.add_argument("--public", action="store_true", help="make a new repository public (default: private)")
     parser.add_argument("--revision", help="a branch, made if it is new")

@@ -2,16 +2,18 @@
 
 from transformers import AutoConfig, AutoModel
 
+from .bundled import DEFAULT_MODEL, LARGE_MODEL
 from .configuration_spare import SpareConfig
 from .documents import Document, Event, InputError
 from .modeling_spare import SpareForEventArgumentExtraction, SpareOutput
-from .pipeline_spare import DEFAULT_MODEL, EventExtractionPipeline, register_task
+from .pipeline_spare import EventExtractionPipeline, register_task
 from .processing_spare import SpareProcessor
 from .schema import EventType, Schema
 
 __version__ = "0.1.0"
 __all__ = [
     "DEFAULT_MODEL",
+    "LARGE_MODEL",
     "Document",
     "Event",
     "EventExtractionPipeline",

@@ -13,6 +13,7 @@ from transformers import AutoModel, Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from .batches import Prompts
+from .bundled import DEFAULT_MODEL
 from .configuration_spare import SpareConfig, read_config
 from .decoding import Finding, assemble, decode
 from .documents import Event, InputError
@@ -22,7 +23,6 @@ from .precision import autocast, choose_precision, fast_copy
 from .processing_spare import SpareProcessor
 
 TASK = "event-extraction"
-DEFAULT_MODEL = str(Path(__file__).parent / "pretrained" / "wikievents-base")
 CPU_BATCH_TOKENS = 768
 GPU_BATCH_TOKENS = 16384
 # Inputs are read this many batches ahead, so that passages of like size can run together.

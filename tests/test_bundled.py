@@ -1,14 +1,22 @@
 """What needs understanding, on the bundled model. Its encoder downloads on first use."""
 
+import shutil
 import textwrap
+from pathlib import Path
 
 import pytest
 import torch
+from huggingface_hub import try_to_load_from_cache
+from safetensors.torch import load_file
 from transformers import AutoModel, pipeline
 
 import modeling_spare
+from modeling_spare.adapter import ADAPTER_FILE
+from modeling_spare.bundled import locate_model
 from modeling_spare.evaluation import evaluate_model
 from modeling_spare.formats import read_documents
+from modeling_spare.pipeline_spare import load_config
+from modeling_spare.training.lora import add_lora, trained_weights
 
 CALM = "The garden behind the library has three benches and a small pond. "
 KILLING = "Gunmen killed two guards."
@@ -91,3 +99,32 @@ def test_the_documented_dev_scores_hold(bundled, data):
     scores = evaluate_model(bundled, list(read_documents(data / "wikievents" / "dev.jsonl")))
     assert scores["triggers_given"]["arg_c"]["f1"] == pytest.approx(0.642, abs=0.015)
     assert scores["end_to_end"]["trigger_c"]["f1"] == pytest.approx(0.541, abs=0.015)
+
+
+def test_a_bundled_model_is_chosen_by_name_unless_the_user_has_one_so_named(spare, checkpoint, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert locate_model("wikievents-large") == modeling_spare.LARGE_MODEL
+    assert locate_model("wikievents-base") == modeling_spare.DEFAULT_MODEL
+    assert "Life.Die" in spare("schema", "--model", "wikievents-large")
+    shutil.copytree(checkpoint, "wikievents-large")
+    assert spare("schema", "--model", "wikievents-large") == spare("schema")
+
+
+def test_the_large_adapter_fits_its_architecture():
+    with torch.device("meta"):
+        model = AutoModel.from_config(load_config(modeling_spare.LARGE_MODEL))
+        add_lora(model, 16)
+    saved = load_file(Path(modeling_spare.LARGE_MODEL, ADAPTER_FILE))
+    assert {n: value.shape for n, value in saved.items()} == {n: v.shape for n, v in trained_weights(model).items()}
+
+
+def test_the_large_model(spare, tmp_path):
+    encoder = load_config(modeling_spare.LARGE_MODEL).adapter
+    if not try_to_load_from_cache(encoder["encoder"], "model.safetensors", revision=encoder["revision"]):
+        pytest.skip("its encoder is 1.4 GB, and is not downloaded for a test")
+    (tmp_path / "text.txt").write_text(KILLING)
+    spare("extract", tmp_path / "text.txt", "--model", "wikievents-large", "-o", tmp_path / "events.jsonl")
+    [document] = read_documents(tmp_path / "events.jsonl")
+    assert summary(document["events"]) == [
+        ("Life.Die.Unspecified", "killed", [("Killer", "Gunmen"), ("Victim", "guards")])
+    ]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from ..documents import Document
-from ..pipeline_spare import DEFAULT_MODEL
 from ..schema import Schema
+from .options import add_model_argument
 
 FORMATS = "a brat folder, a Label Studio or doccano export, JSON Lines, Parquet or a dataset"
 
@@ -18,9 +18,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     dev.add_argument("--no-dev", action="store_true", help="train on everything, and keep the last checkpoint")
     parser.add_argument("--held-out", help="further documents, such as a test set, whose text must not be trained on")
     parser.add_argument("--schema", help="a schema file, wikievents or rams (default: inferred from TRAIN)")
-    parser.add_argument(
-        "--model", default=DEFAULT_MODEL, help="the SPARE model or encoder to start from (default: the bundled model)"
-    )
+    add_model_argument(parser, "the SPARE model or encoder to start from")
 
 
 def data_from(

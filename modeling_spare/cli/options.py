@@ -5,13 +5,20 @@ from typing import Any
 
 import torch
 
+from ..bundled import BUNDLED_MODELS, DEFAULT_MODEL, locate_model
 from ..documents import InputError
-from ..pipeline_spare import DEFAULT_MODEL, EventExtractionPipeline, load_pipeline
+from ..pipeline_spare import EventExtractionPipeline, load_pipeline
 from ..precision import PRECISIONS
 
 
+def add_model_argument(parser: argparse._ActionsContainer, meaning: str = "the model") -> None:
+    base, large = BUNDLED_MODELS
+    choices = f"{base} (the default), {large}, a folder or a Hub id"
+    parser.add_argument("--model", type=locate_model, default=DEFAULT_MODEL, help=f"{meaning}: {choices}")
+
+
 def add_model_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", default=DEFAULT_MODEL, help="a model folder or Hub id (default: the bundled model)")
+    add_model_argument(parser)
     parser.add_argument("--threshold", type=float, help="the lowest event score (default: the model's own)")
     parser.add_argument("--argument-threshold", type=float, help="the lowest argument score (default: the model's own)")
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: a GPU if there is one)")

@@ -9,15 +9,16 @@ from rich.console import Console
 from ..display.terminal import schema_table
 from ..documents import InputError
 from ..formats.annotations import load_annotations
-from ..pipeline_spare import DEFAULT_MODEL, load_config
+from ..pipeline_spare import load_config
 from ..schema import Schema
 from .data_options import FORMATS
+from .options import add_model_argument
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("data", nargs="?", metavar="DATA", help=f"infer the schema from {FORMATS}")
-    source.add_argument("--model", default=DEFAULT_MODEL, help="a model folder or Hub id (default: the bundled model)")
+    add_model_argument(source)
     parser.add_argument("-o", "--output", type=Path, help="write a new schema file, with its prompts")
 
 

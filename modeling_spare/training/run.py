@@ -7,10 +7,11 @@ from typing import Any
 
 from transformers import set_seed
 
+from ..bundled import DEFAULT_MODEL
 from ..configuration_spare import SpareConfig, read_config
 from ..documents import InputError
 from ..evaluation.calibration import calibrate_and_score
-from ..pipeline_spare import DEFAULT_MODEL, EventExtractionPipeline, load_pipeline
+from ..pipeline_spare import EventExtractionPipeline, load_pipeline
 from ..processing_spare import SpareProcessor
 from ..schema import Schema
 from .arguments import SpareTrainingArguments
